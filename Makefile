@@ -1,0 +1,20 @@
+# `make` builds the library and the command. Each part keeps its own rules in a .mk file beside its code.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wconversion -Werror
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPOOLHALL_VERSION='"$(VERSION)"' -Isrc -Iinclude
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+all:
+
+include preload/library.mk
+include $(wildcard src/cli/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' -type f 2>/dev/null)

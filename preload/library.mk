@@ -1,0 +1,3 @@
+# The preloaded library.
+
+LIBRARY := $(BUILD)/libpoolhall.so
