@@ -74,6 +74,16 @@ static const char *parse_size(word text, size_t *size) {
   return NULL;
 }
 
+static const char *parse_number(word text, unsigned *number) {
+  uint64_t whole = 0;
+  if (!take_digit(&text, &whole)) return "a whole number";
+  while (take_digit(&text, &whole)) continue;
+  if (whole > INT32_MAX) return "a smaller number";
+  if (text.at != text.end) return "a whole number";
+  *number = (unsigned)whole;
+  return NULL;
+}
+
 size_t option_find(const char *name, size_t length) {
   size_t index = 0;
   while (index < OPTION_COUNT && position_in(option_at(index).name, (word){name, name + length}) < 0) index++;
@@ -98,6 +108,12 @@ const char *option_parse(const option *which, const char *text, option_values *v
     }
     case OPTION_SIZE:
       return parse_size(value, field);
+    case OPTION_NUMBER:
+      return parse_number(value, field);
+    case OPTION_TEXT:
+    case OPTION_LIST:
+      *(const char **)field = text;
+      break;
   }
   return NULL;
 }

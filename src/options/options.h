@@ -10,10 +10,15 @@
 
 #define OPTION_PREFIX "POOLHALL_"
 
-typedef enum { OPTION_FLAG, OPTION_CHOICE, OPTION_SIZE } option_kind;
+typedef enum { OPTION_FLAG, OPTION_CHOICE, OPTION_SIZE, OPTION_NUMBER, OPTION_TEXT, OPTION_LIST } option_kind;
 typedef bool option_value_FLAG;
 typedef unsigned option_value_CHOICE;
 typedef size_t option_value_SIZE;
+typedef unsigned option_value_NUMBER;
+// These two point into the text that was parsed, and are NULL when unset. A list has colons between its
+// items, and its flag may be repeated.
+typedef const char *option_value_TEXT;
+typedef const char *option_value_LIST;
 
 typedef struct {
 #define X(field, name, kind, ...) option_value_##kind field;

@@ -3,8 +3,16 @@
 
 #pragma once
 
-// The subcommands that take an option, as a mask.
-enum { FOR_RUN = 1 << 0, FOR_EVERY_COMMAND = 0xff };
+// The subcommands that take an option, as a mask. With none, it is set in the environment only.
+enum {
+  FOR_RUN = 1 << 0,
+  FOR_LEAKS = 1 << 1,
+  FOR_EVERY_COMMAND = 0xff,  // that starts a game
+  FOR_REPORT = 1 << 8,
+  FOR_DIFF = 1 << 9,
+  FOR_TRACKING = FOR_LEAKS,
+  FOR_REPORTING = FOR_TRACKING | FOR_REPORT,
+};
 
 // X(field, name, KIND, default, value's name or its choices, subcommands, help)
 // The option "foo-bar" is --foo-bar to the command and POOLHALL_FOO_BAR in the environment.
@@ -19,7 +27,33 @@ enum { FOR_RUN = 1 << 0, FOR_EVERY_COMMAND = 0xff };
   X(prewarm, "prewarm", SIZE, 0, "SIZE", FOR_EVERY_COMMAND,                                                 \
     "Fault this much memory at start and keep it; the heap may still grow")                                 \
   X(budget, "budget", SIZE, 0, "SIZE", FOR_EVERY_COMMAND,                                                   \
-    "Fault this much memory at start and never take more; past it, malloc gives NULL")
+    "Fault this much memory at start and never take more; past it, malloc gives NULL")                      \
+  X(leaks, "leaks", FLAG, false, "", 0,                                                                     \
+    "Track every allocation and report what is lost at exit")                                               \
+  X(spool, "spool", TEXT, NULL, "FOLDER", 0,                                                                \
+    "Set by the command: where each process leaves its capture")                                            \
+  X(output, "output", TEXT, NULL, "PATH", FOR_REPORTING | FOR_DIFF,                                         \
+    "Write the report to this file instead of the terminal; %p is the process's id")                        \
+  X(json, "json", TEXT, NULL, "PATH", FOR_REPORTING | FOR_DIFF,                                             \
+    "Write the report as JSON; %p is the process's id")                                                     \
+  X(capture, "capture", TEXT, NULL, "PATH", FOR_TRACKING,                                                   \
+    "Keep the capture for `poolhall report`; %p is the process's id")                                       \
+  X(top, "top", NUMBER, 10, "COUNT", FOR_REPORTING | FOR_DIFF,                                              \
+    "Show this many leaks, errors or sites in the text")                                                    \
+  X(full, "full", FLAG, false, "", FOR_REPORTING | FOR_DIFF,                                                \
+    "Fold nothing: show every leak, frame and template argument, and a script's shells")                    \
+  X(reachable, "reachable", FLAG, false, "", FOR_REPORTING,                                                 \
+    "Also list the blocks that are still reachable")                                                        \
+  X(suppressions, "suppressions", LIST, NULL, "FILE", FOR_REPORTING,                                        \
+    "Leave out what matches a rule in this file, written as for LeakSanitizer")                             \
+  X(gen_suppressions, "gen-suppressions", FLAG, false, "", FOR_REPORTING,                                   \
+    "End the report with a suppression for each finding")                                                   \
+  X(error_exitcode, "error-exitcode", NUMBER, 0, "STATUS", FOR_REPORTING,                                   \
+    "Exit with this status if anything is lost or misused")                                                 \
+  X(debug_dir, "debug-dir", LIST, NULL, "FOLDER", FOR_REPORTING | FOR_DIFF,                                 \
+    "Also look in this folder for programs, libraries and their debug files")                               \
+  X(debug_file, "debug-file", LIST, NULL, "FILE", FOR_REPORTING | FOR_DIFF,                                 \
+    "Take names from this unstripped copy or debug file of a program or library")
 // clang-format on
 
 // A choice's value is its position in the table's list.
