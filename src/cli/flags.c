@@ -1,0 +1,127 @@
+// Parses a subcommand's arguments with GLib's option parser, and words the mistakes.
+
+#include "cli/flags.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "cli/variables.h"
+#include "options/options.h"
+
+static gboolean wants_help;
+
+// `flag` is "--name". A switch has no `text`.
+static gboolean take_library_option(const char *flag, const char *text, void *settings, GError **error) {
+  (void)error;
+  option which = option_at(option_find(flag + 2, strlen(flag + 2)));
+  option_values unused = OPTION_DEFAULTS;
+  if (!text) text = "1";
+  const char *expected = option_parse(&which, text, &unused);
+  if (expected) fail_usage("%s cannot be \"%s\": expected %s", flag, text, expected);
+  g_autofree char *variable = variable_name(which.name);
+  g_ptr_array_add(settings, g_strconcat(variable, "=", text, NULL));
+  return TRUE;
+}
+
+// Gives every flag of the subcommand, ended by an empty entry.
+static GOptionEntry *entries_of(const subcommand *which) {
+  GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+  for (const GOptionEntry *own = which->flags; own && own->long_name; own++)
+    g_array_append_vals(entries, own, 1);
+  for (size_t index = 0; index < OPTION_COUNT; index++) {
+    option each = option_at(index);
+    if (!(each.commands & which->library_options)) continue;
+    bool is_switch = each.kind == OPTION_FLAG;
+    GOptionEntry entry = {.long_name = each.name,
+                          .flags = is_switch ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME,
+                          .arg = G_OPTION_ARG_CALLBACK,
+                          .arg_data = take_library_option,
+                          .description = each.help,
+                          .arg_description = is_switch ? NULL : each.value_name};
+    g_array_append_val(entries, entry);
+  }
+  GOptionEntry help = {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Print this text", NULL};
+  g_array_append_val(entries, help);
+  return (GOptionEntry *)g_array_free(entries, FALSE);
+}
+
+static GOptionContext *new_parser(const subcommand *which, const GOptionEntry *entries, GPtrArray *settings) {
+  GOptionContext *parser = g_option_context_new(which->operands);
+  GOptionGroup *group = g_option_group_new("", "", "", settings, NULL);
+  g_option_group_add_entries(group, entries);
+  g_option_context_set_main_group(parser, group);
+  g_option_context_set_summary(parser, which->summary);
+  g_option_context_set_description(parser, which->details);
+  g_option_context_set_strict_posix(parser, which->takes_command);
+  // GLib's own --help and its complaint about an unknown flag pass through the locale and suggest nothing.
+  g_option_context_set_help_enabled(parser, FALSE);
+  g_option_context_set_ignore_unknown_options(parser, TRUE);
+  return parser;
+}
+
+void flags_print_help(const subcommand *which) {
+  g_autofree char *name = g_strconcat("poolhall ", which->name, NULL);
+  g_set_prgname(name);
+  g_autofree GOptionEntry *entries = entries_of(which);
+  g_autoptr(GOptionContext) parser = new_parser(which, entries, NULL);
+  g_autofree char *help = g_option_context_get_help(parser, TRUE, NULL);
+  puts(g_strchomp(help));
+}
+
+G_NORETURN static void refuse_flag(const subcommand *which, const GOptionEntry *entries, const char *word) {
+  g_autofree char *flag = g_strndup(word, strcspn(word, "="));
+  g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+  for (; entries->long_name; entries++) g_ptr_array_add(known, g_strconcat("--", entries->long_name, NULL));
+  g_autofree char *hint = g_strdup_printf("; `poolhall %s --help` lists them", which->name);
+  fail_usage("%s has no option %s%s", which->name, flag, did_you_mean(flag, (char **)known->pdata, hint));
+}
+
+// GLib reads --switch=0 as --switch, which is the opposite of what was asked.
+static void take_value_of_switch(const GOptionEntry *entries, const char *word, GPtrArray *settings) {
+  g_auto(GStrv) parts = g_strsplit(word, "=", 2);
+  if (!g_str_has_prefix(word, "--") || !parts[1]) return;
+  for (; entries->long_name; entries++) {
+    if (entries->arg_description || strcmp(entries->long_name, parts[0] + 2) != 0) continue;
+    if (entries->arg_data != take_library_option) fail_usage("%s takes no value", parts[0]);
+    take_library_option(parts[0], parts[1], settings, NULL);
+  }
+}
+
+char **flags_parse(const subcommand *which, char **arguments, char ***settings) {
+  GPtrArray *taken = g_ptr_array_new();
+  g_autofree GOptionEntry *entries = entries_of(which);
+  g_autoptr(GOptionContext) parser = new_parser(which, entries, taken);
+  int count = (int)g_strv_length(arguments);
+  g_autofree char **left = g_memdup2(arguments, sizeof *left * ((size_t)count + 1));
+  g_autoptr(GError) error = NULL;
+  if (!g_option_context_parse(parser, &count, &left, &error)) fail_usage("%s", error->message);
+  if (wants_help) {
+    flags_print_help(which);
+    exit(0);
+  }
+
+  // `left` keeps, in order, the words that GLib did not take.
+  GPtrArray *operands = g_ptr_array_new();
+  char **next_left = left + 1;
+  bool flags_ended = false;
+  for (char **word = arguments + 1; *word; word++) {
+    bool was_taken = *word != *next_left;
+    if (!was_taken) next_left++;
+    if (!flags_ended && strcmp(*word, "--") == 0) {
+      flags_ended = true;
+    } else if (was_taken) {
+      take_value_of_switch(entries, *word, taken);
+    } else {
+      if (!flags_ended && (*word)[0] == '-' && (*word)[1]) refuse_flag(which, entries, *word);
+      flags_ended |= which->takes_command;
+      g_ptr_array_add(operands, *word);
+    }
+  }
+  if (which->takes_command && operands->len == 0)
+    fail_usage("%s needs a command, as in `poolhall %s -- ./game`", which->name, which->name);
+  g_ptr_array_add(taken, NULL);
+  *settings = (char **)g_ptr_array_free(taken, FALSE);
+  g_ptr_array_add(operands, NULL);
+  return (char **)g_ptr_array_free(operands, FALSE);
+}

@@ -1,0 +1,28 @@
+// Starts a program on poolhall. A subcommand calls launch_prepare, then one of the two ways to start.
+
+#pragma once
+
+#include <glib.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+// Puts the library and `settings` (NAME=VALUE each) into this process's environment, and tells the
+// user of anything that will keep poolhall from serving `command`.
+void launch_prepare(char *const *command, char *const *settings);
+
+// Becomes `command`, so that its signals and exit status are exactly its own. If it cannot start, says why
+// and exits as a shell does, with 126 or 127.
+G_NORETURN void launch_exec(char *const *command);
+
+typedef struct {
+  pid_t pid;
+  int status;  // as from wait
+  struct rusage usage;
+} launch_result;
+
+// Runs `command` as a child and waits for it. Meanwhile the signals that ask a process to stop or reload
+// go to the child, and we outlive them.
+launch_result launch_and_wait(char *const *command);
+
+// Ends this process as a child with this wait status ended: with its exit status, or by its signal.
+G_NORETURN void launch_exit_like(int status);

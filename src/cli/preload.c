@@ -1,0 +1,73 @@
+// Finds our own files, and puts a library into LD_PRELOAD whatever its path is made of.
+
+#include "cli/preload.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+
+#define LIBRARY_NAME "libpoolhall.so"
+// The loader splits LD_PRELOAD at the first two and expands names after the third. It has no quoting.
+#define LOADER_SYNTAX " :$"
+
+const char *own_path(void) {
+  static char *path;
+  g_autoptr(GError) error = NULL;
+  if (!path) path = g_file_read_link("/proc/self/exe", &error);
+  if (!path) fail("cannot tell where the command is installed: %s", error->message);
+  return path;
+}
+
+char *preload_find_library(void) {
+  g_autofree char *folder = g_path_get_dirname(own_path());
+  g_autofree char *beside = g_canonicalize_filename(LIBRARY_NAME, folder);
+  if (access(beside, R_OK) == 0) return g_steal_pointer(&beside);
+  g_autofree char *installed = g_canonicalize_filename("../lib/" LIBRARY_NAME, folder);
+  if (access(installed, R_OK) == 0) return g_steal_pointer(&installed);
+  fail("cannot read %s or %s; build or install poolhall again", beside, installed);
+}
+
+// Others may read the folder, as a launcher may change user. Whoever could write to it would choose
+// the code that we load.
+static void make_own_folder(const char *folder) {
+  const mode_t mode = S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH;
+  mode_t mask = umask(0);
+  int problem = mkdir(folder, mode) == 0 ? 0 : errno;
+  umask(mask);
+  if (problem && problem != EEXIST) fail("cannot make %s: %s", folder, g_strerror(problem));
+  struct stat status;
+  if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+      (status.st_mode & (S_IWGRP | S_IWOTH)))
+    fail("%s is not a folder that only you can write to; remove it or set TMPDIR", folder);
+}
+
+// A link, unlike a bare name with LD_LIBRARY_PATH, also serves paths with colons, and launchers that
+// overwrite LD_LIBRARY_PATH. It is named after its target, so every run shares it.
+char *preload_name(const char *library) {
+  enum { DIGEST_LETTERS = 16 };
+  if (!strpbrk(library, LOADER_SYNTAX)) return g_strdup(library);
+  const char *temporary = g_get_tmp_dir();
+  if (strpbrk(temporary, LOADER_SYNTAX) || !g_path_is_absolute(temporary)) temporary = "/tmp";
+  g_autofree char *links = g_strdup_printf("%s/poolhall-%u", temporary, geteuid());
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, library, -1);
+  g_autofree char *folder = g_strdup_printf("%s/%.*s", links, DIGEST_LETTERS, digest);
+  make_own_folder(links);
+  make_own_folder(folder);
+  g_autofree char *name = g_path_get_basename(library);
+  char *link = g_build_filename(folder, g_strdelimit(name, LOADER_SYNTAX, '_'), NULL);
+  if (symlink(library, link) != 0 && errno != EEXIST) fail("cannot make %s: %s", link, g_strerror(errno));
+  return link;
+}
+
+void preload_add(const char *name) {
+  const char *before = g_getenv("LD_PRELOAD");
+  g_auto(GStrv) others = g_strsplit_set(before ? before : "", " :", -1);
+  g_autoptr(GString) list = g_string_new(name);
+  for (char **other = others; *other; other++) {
+    if (**other && strcmp(*other, name) != 0) g_string_append_printf(list, ":%s", *other);
+  }
+  g_setenv("LD_PRELOAD", list->str, TRUE);
+}

@@ -1,0 +1,16 @@
+// Finds our own files, and puts a library into LD_PRELOAD.
+
+#pragma once
+
+// Gives the absolute path of the running command. It is never freed.
+const char *own_path(void);
+
+// Gives the absolute path of libpoolhall.so, beside the command or in ../lib, or ends the process.
+// The caller frees it.
+char *preload_find_library(void);
+
+// Gives a name for `library` that survives in LD_PRELOAD. The caller frees it.
+char *preload_name(const char *library);
+
+// Puts `name` first in this process's LD_PRELOAD, and keeps the rest.
+void preload_add(const char *name);
