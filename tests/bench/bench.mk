@@ -1,0 +1,23 @@
+# The benchmark programs, which link nothing of poolhall, and `make bench`.
+
+# Without these the compiler may remove a malloc and its free.
+REAL_MALLOC_FLAGS := $(addprefix -fno-builtin-,malloc calloc realloc free)
+BENCH_CC = $(CC) $(SOURCE_FLAGS) -Wall -Wextra $(CFLAGS) $(REAL_MALLOC_FLAGS) -pthread
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,frames throughput locality give_back soak startup condition)
+
+.PHONY: bench-programs
+bench-programs: $(BENCH_PROGRAMS) $(BUILD)/bench/trivial $(BUILD)/bench/empty.so
+
+$(BUILD)/bench/frames: tests/bench/scenes.c tests/bench/scenes.h
+$(BENCH_PROGRAMS): $(BUILD)/bench/%: tests/bench/%.c tests/bench/bench.c tests/bench/bench.h
+	@mkdir -p $(@D)
+	$(BENCH_CC) $(filter %.c,$^) -o $@
+
+$(BUILD)/bench/trivial: tests/bench/trivial.c
+	@mkdir -p $(@D)
+	$(BENCH_CC) $< -o $@
+
+# What it costs to preload any library at all.
+$(BUILD)/bench/empty.so:
+	@mkdir -p $(@D)
+	$(CC) -shared -nostdlib -x c /dev/null -o $@
