@@ -13,7 +13,7 @@ typedef struct {
 
 // The state of whoever called the function this is written in. That function gets a frame pointer, so
 // keep it out of a fast path: use it in a noinline function that the fast path reaches by a tail call.
-#define OS_CALLER()                                                                      \
+#define OS_CALLER()                                                                     \
   ((os_frame){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), \
               *(const uintptr_t *)__builtin_frame_address(0)})
 

@@ -1,0 +1,76 @@
+// Mapping, faulting and returning memory on Linux.
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "os/linux/syscall.h"
+#include "os/os.h"
+
+size_t os_page_size(void) {
+  return (size_t)getpagesize();
+}
+
+static void *address_or_null(long result) {
+  return syscall_failed(result) ? NULL : (void *)result;
+}
+
+void *os_map(void *hint, size_t size) {
+  return address_or_null(SYSCALL(mmap, hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1));
+}
+
+void *os_map_sparse(size_t size) {
+  void *base = os_map(NULL, size);
+  if (base) os_use_huge_pages(base, size, false);
+  return base;
+}
+
+// Unmapping can need a new entry in the kernel's full table of mappings; the pages can go regardless.
+void os_unmap(void *base, size_t size) {
+  if (syscall_failed(SYSCALL(munmap, base, size))) os_discard(base, size);
+}
+
+void *os_remap(void *base, size_t size, size_t new_size) {
+  return address_or_null(SYSCALL(mremap, base, size, new_size, MREMAP_MAYMOVE));
+}
+
+void os_use_huge_pages(void *base, size_t size, bool wanted) {
+  SYSCALL(madvise, base, size, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void os_populate(void *base, size_t size) {
+  if (SYSCALL(madvise, base, size, MADV_POPULATE_WRITE) != -EINVAL) return;
+  // Kernels before 5.14 lack the call. This write changes nothing, even beside other threads' data.
+  for (size_t at = 0; at < size; at += os_page_size()) {
+    __atomic_fetch_or((volatile char *)base + at, 0, __ATOMIC_RELAXED);
+  }
+}
+
+bool os_discard(void *base, size_t size) {
+  return !syscall_failed(SYSCALL(madvise, base, size, MADV_DONTNEED));
+}
+
+void os_offer(void *base, size_t size) {
+  SYSCALL(madvise, base, size, MADV_FREE);
+}
+
+// Above the break, with a gap for programs that call sbrk. The address is as random as glibc's heap,
+// and like it lies below 4 GiB in a fixed-address program, which may keep pointers in an int.
+void *os_heap_address(void) {
+  uintptr_t end = (uintptr_t)SYSCALL(brk, 0);
+  uint64_t gap = (uint64_t)end > UINT32_MAX ? (uint64_t)64 << 30 : 256 * MIB;
+  return (void *)round_up(end + (uintptr_t)gap, os_huge_page_size());
+}
+
+// A requeue of no waiters only compares, and unlike a load it survives a guard page. Every sandbox
+// allows futex.
+bool os_word_is_set(const uint32_t *word) {
+  return SYSCALL(futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, 0) == -EAGAIN;
+}
+
+bool os_page_is_resident(const void *page) {
+  unsigned char state = 0;
+  if (!os_is_sandboxed()) SYSCALL(mincore, page, 1, &state);
+  return state & 1;
+}

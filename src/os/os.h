@@ -1,0 +1,128 @@
+// All that the heap asks of the system. No call here changes errno, allocates, can be cancelled or
+// enters a wrapper that the program has put around libc, unless it says so.
+
+#pragma once
+
+#include <pthread.h>
+
+#include "os/base.h"
+
+// --- Memory. Addresses and sizes are multiples of os_page_size().
+
+size_t os_page_size(void);
+
+// The memory that one entry of the page table's second level covers.
+static inline size_t os_huge_page_size(void) {
+  return 2 * MIB;
+}
+
+// Gives zeroed, writable memory, at `hint` if that is free, or NULL.
+void *os_map(void *hint, size_t size);
+
+// As os_map, for tables that are used here and there: never backed by huge pages.
+void *os_map_sparse(size_t size);
+void os_unmap(void *base, size_t size);
+
+// Resizes a mapping without copying. Gives its new address, or NULL and leaves it as it was.
+void *os_remap(void *base, size_t size, size_t new_size);
+void os_use_huge_pages(void *base, size_t size, bool wanted);
+
+// Takes the page faults of memory that no other thread is writing.
+void os_populate(void *base, size_t size);
+
+// Gives the pages back, after which they read as zero. False if they are locked and kept their contents.
+bool os_discard(void *base, size_t size);
+
+// Lets the system take any of these pages that has not been written again, should it run short.
+void os_offer(void *base, size_t size);
+
+// A place with room to grow upwards.
+void *os_heap_address(void);
+
+// Whether the word is readable and not zero. Safe on any address.
+bool os_word_is_set(const uint32_t *word);
+
+// Whether the page is known to be in memory.
+bool os_page_is_resident(const void *page);
+
+// --- Threads
+
+// Sleeps while `word` holds `expected`, for at most `timeout_ms`. May return early.
+#define OS_FOREVER UINT32_MAX
+void os_wait(_Atomic uint32_t *word, uint32_t expected, uint32_t timeout_ms);
+void os_wake_one(_Atomic uint32_t *word);
+
+// A steady clock that is cheap and moves in steps of a few milliseconds.
+uint64_t os_now_ms(void);
+
+// Tells other threads that its holder has ended, with no help from the holder: key destructors miss
+// the last allocations of a thread.
+typedef struct {
+  pthread_mutex_t mutex;
+} os_lifeline;
+
+// Ties a new lifeline to the calling thread.
+void os_lifeline_start(os_lifeline *lifeline);
+
+// If no live thread holds the lifeline, ties it to the calling thread and gives true.
+bool os_lifeline_take(os_lifeline *lifeline);
+void os_lifeline_drop(os_lifeline *lifeline);
+
+typedef struct {
+  pthread_t handle;
+  int id;  // the kernel's
+  void (*work)(void);
+} os_helper;
+
+// Runs `work` on a thread that takes no signal and does not preempt the game. Allocates.
+bool os_helper_start(os_helper *helper, void (*work)(void));
+
+// Waits until the kernel no longer counts the thread.
+void os_helper_join(os_helper *helper);
+
+// Has `callback` run if the calling thread ends before the process does. One callback serves all
+// threads. Allocates.
+bool os_at_thread_end(void (*callback)(void *));
+
+// Has the handlers run around every fork, inside libc's own preparation.
+void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+
+// --- The process
+
+// Learns what cannot safely be asked later. Call once, early.
+void os_start(void);
+
+// Notes that the program is about to filter its system calls. From then on, and under a filter that
+// the process inherited, calls that are only an optimisation are left out.
+void os_note_sandbox(void);
+bool os_is_sandboxed(void);
+
+// Works before libc has started.
+char *const *os_environment(void);
+
+// How much more memory the process can take before it meets a limit: SIZE_MAX without one, and 0 while
+// the system is short. Call only on a helper thread, whose descriptors are its own.
+size_t os_memory_headroom(void);
+
+// Keeps hold of today's standard error, so that os_write_error reaches it after the program closed it.
+void os_keep_standard_error(void);
+void os_write_error(const char *text, size_t length);
+
+// --- libc's own allocator
+
+// Its blocks reach us from code that bypassed the preload. It also serves a signal handler that
+// interrupted ours. These calls may change errno.
+void *os_libc_alloc(size_t size, size_t alignment);
+void os_libc_free(void *block);
+size_t os_libc_usable_size(void *block);
+
+// Makes every later look-up of a name that both libc and this library define as part of the allocator
+// find ours, even one that asks libc directly.
+typedef struct {
+  const char *name;
+  void *function;
+} os_rebinding;
+void os_libc_rebind(const os_rebinding *rebindings, size_t count);
+
+// The definition of `name` that ours hides, remembered in `cache`. Allocates on first use.
+void *os_next_symbol(_Atomic(void *) *cache, const char *name);
