@@ -9,7 +9,8 @@
 
 #include "os/machine.h"
 
-// Ids are dense, count up from 0 and stay valid until the process ends.
+// Ids are dense, count up from 0 and stay valid until the process ends. The few stacks taken before the
+// unwinder can be loaded get an id each, even if they are equal.
 typedef uint32_t stack_id;
 
 enum {
@@ -50,10 +51,9 @@ void stacks_after_fork(void);
 #define STACK_NO_MODULE UINT32_MAX
 
 typedef struct {
-  uint32_t module;  // STACK_NO_MODULE for generated code
-  // The address less the module's bias. It lies inside the call (the return address less one) or at the
-  // interrupted instruction, so it is looked up as it is.
-  uintptr_t offset;
+  uintptr_t offset;  // the address less the module's bias, or the bare address outside any module
+  uint32_t module;   // STACK_NO_MODULE for generated code
+  bool exact;        // the instruction that a signal interrupted, rather than a return address
 } stack_frame;
 
 typedef struct {
