@@ -22,3 +22,15 @@ os_frame os_interrupted_frame(const void *context);
 
 // Calls `work` on the stack that ends at `top`, which is 16-byte aligned.
 void os_call_on_stack(void (*work)(void *), void *argument, void *top);
+
+// What a function started by makecontext returns to. No unwind table says that the stack ends there.
+uintptr_t os_fiber_return_address(void);
+
+// libunwind's number for the frame register.
+#if defined(__x86_64__)
+#define OS_UNWIND_FRAME_REGISTER UNW_X86_64_RBP
+#elif defined(__i386__)
+#define OS_UNWIND_FRAME_REGISTER UNW_X86_EBP
+#else
+#error "os/machine.h and os/linux/machine.c do not know this processor"
+#endif
