@@ -10,7 +10,7 @@ LIBRARY_FLAGS := -O2 -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt
   -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free -ffunction-sections
 # initfirst makes our fork handlers the innermost. Binding at load keeps the loader off small stacks.
 # Each segment left out is a system call less for every process that starts.
-LIBRARY_LINK_FLAGS := -shared -Wl,--version-script=preload/exports.map,-Bsymbolic-functions,--gc-sections \
+LIBRARY_LINK_FLAGS := -shared -Wl,--hash-style=gnu,--version-script=preload/exports.map,--gc-sections \
   -Wl,-z,initfirst,-z,now,-z,nodelete,-z,noseparate-code,-z,defs
 
 all: $(LIBRARY)

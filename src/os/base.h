@@ -13,6 +13,9 @@
 #define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))
 
+// Hides a value's origin from the optimiser, where sharing work would cost a fast path an instruction.
+#define OPAQUE(variable) __asm__("" : "+r"(variable))
+
 // Tells the compiler that data is in this library, so that it is reached without the GOT.
 #define INTERNAL extern __attribute__((visibility("hidden")))
 #define EXPORT __attribute__((visibility("default")))

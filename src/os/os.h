@@ -70,12 +70,15 @@ void os_lifeline_drop(os_lifeline *lifeline);
 
 typedef struct {
   pthread_t handle;
-  int id;  // the kernel's
+  int id, process;  // the kernel's
   void (*work)(void);
 } os_helper;
 
 // Runs `work` on a thread that takes no signal and does not preempt the game. Allocates.
 bool os_helper_start(os_helper *helper, void (*work)(void));
+
+// False in a copy of the process that no fork handler has heard of.
+bool os_helper_is_here(const os_helper *helper);
 
 // Waits until the kernel no longer counts the thread.
 void os_helper_join(os_helper *helper);
@@ -116,13 +119,9 @@ void *os_libc_alloc(size_t size, size_t alignment);
 void os_libc_free(void *block);
 size_t os_libc_usable_size(void *block);
 
-// Makes every later look-up of a name that both libc and this library define as part of the allocator
-// find ours, even one that asks libc directly.
-typedef struct {
-  const char *name;
-  void *function;
-} os_rebinding;
-void os_libc_rebind(const os_rebinding *rebindings, size_t count);
+// Makes every later look-up of these names find this library's definition, even one that asks libc
+// directly. Each name ends with a zero, and so does the list. One thread at a time may call.
+void os_libc_rebind(const char *names);
 
-// The definition of `name` that ours hides, remembered in `cache`. Allocates on first use.
+// The definition of `name` that ours hides, remembered in `cache`.
 void *os_next_symbol(_Atomic(void *) *cache, const char *name);

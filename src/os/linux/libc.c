@@ -1,7 +1,6 @@
-// Reaches glibc's allocator, and rebinds its names, through its own symbol table. dlsym would take the
-// loader's lock, allocate, and find whichever allocator was preloaded after us.
+// Finds and rebinds libc's functions through the symbol tables in memory. dlsym would take the loader's
+// lock, allocate, clear dlerror, and may itself be wrapped.
 
-#include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,25 +15,42 @@ typedef struct {
   uintptr_t bias;
   symbol *symbols;
   const char *names;
+  const ElfW(Half) * versions;
   const uint32_t *hashes;  // the DT_GNU_HASH table
 } symbol_table;
 
-static symbol_table libc_table(void) {
-  const struct link_map *module = _r_debug.r_map;
-  while (module && !strstr(module->l_name, "/libc.so.6")) module = module->l_next;
-  if (!module) abort();
+static symbol_table table_of(const struct link_map *module) {
   symbol_table table = {.bias = module->l_addr};
   for (const ElfW(Dyn) *entry = module->l_ld; entry->d_tag != DT_NULL; entry++) {
-    if (entry->d_tag == DT_SYMTAB) table.symbols = (symbol *)entry->d_un.d_ptr;
-    if (entry->d_tag == DT_STRTAB) table.names = (const char *)entry->d_un.d_ptr;
-    if (entry->d_tag == DT_GNU_HASH) table.hashes = (const uint32_t *)entry->d_un.d_ptr;
+    // The loader relocates these in place, unless the table is read-only.
+    uintptr_t address = entry->d_un.d_ptr + (entry->d_un.d_ptr < table.bias ? table.bias : 0);
+    if (entry->d_tag == DT_SYMTAB) table.symbols = (symbol *)address;
+    if (entry->d_tag == DT_STRTAB) table.names = (const char *)address;
+    if (entry->d_tag == DT_VERSYM) table.versions = (const ElfW(Half) *)address;
+    if (entry->d_tag == DT_GNU_HASH) table.hashes = (const uint32_t *)address;
   }
-  if (!table.symbols || !table.names || !table.hashes) abort();
   return table;
 }
 
+static const struct link_map *libc_module(void) {
+  const struct link_map *module = _r_debug.r_map;
+  while (module && !strstr(module->l_name, "/libc.so.6")) module = module->l_next;
+  if (!module) abort();
+  return module;
+}
+
+static const struct link_map *own_module(void) {
+  const struct link_map *module = _r_debug.r_map;
+  while (module && module->l_ld != _DYNAMIC) module = module->l_next;
+  if (!module) abort();
+  return module;
+}
+
+// Gives the default version of a name, or failing that an older one.
 static symbol *find_symbol(const symbol_table *table, const char *name) {
-  enum { HASH_SEED = 5381, HASH_FACTOR = 33, HEADER_WORDS = 4 };
+  enum { HASH_SEED = 5381, HASH_FACTOR = 33, HEADER_WORDS = 4, OLD_VERSION = 0x8000 };
+  if (!table->hashes || !table->symbols || !table->names) return NULL;
+  symbol *found = NULL;
   uint32_t hash = HASH_SEED;
   for (const char *at = name; *at; at++) hash = hash * HASH_FACTOR + (unsigned char)*at;
   uint32_t bucket_count = table->hashes[0];
@@ -43,10 +59,14 @@ static symbol *find_symbol(const symbol_table *table, const char *name) {
       table->hashes + HEADER_WORDS + table->hashes[2] * (sizeof(ElfW(Addr)) / sizeof hash);
   const uint32_t *chains = buckets + bucket_count;
   for (uint32_t index = buckets[hash % bucket_count]; index >= first_symbol; index++) {
-    if (strcmp(table->names + table->symbols[index].st_name, name) == 0) return &table->symbols[index];
+    symbol *entry = &table->symbols[index];
+    if (entry->st_shndx != SHN_UNDEF && strcmp(table->names + entry->st_name, name) == 0) {
+      if (!table->versions || !(table->versions[index] & OLD_VERSION)) return entry;
+      found = entry;
+    }
     if (chains[index - first_symbol] & 1) break;
   }
-  return NULL;
+  return found;
 }
 
 typedef enum { LIBC_MEMALIGN, LIBC_FREE, LIBC_USABLE_SIZE, LIBC_FUNCTIONS } libc_function;
@@ -56,7 +76,7 @@ static void *original(libc_function which) {
   // Pairs with the release below: a thread that saw a rebound symbol also sees the original.
   void *function = atomic_load_explicit(&functions[which], memory_order_acquire);
   if (function) return function;
-  symbol_table table = libc_table();
+  symbol_table table = table_of(libc_module());
   const char *name = which == LIBC_MEMALIGN ? "memalign" : which == LIBC_FREE ? "free" : "malloc_usable_size";
   const symbol *found = find_symbol(&table, name);
   if (!found) abort();
@@ -89,31 +109,44 @@ static int protection_at(const symbol_table *table, uintptr_t address) {
 
 // The loader reads a symbol's value at each look-up, so this covers RTLD_DEEPBIND plug-ins from their
 // first constructor on, and dlsym on libc's handle, and changes no other binding.
-void os_libc_rebind(const os_rebinding *rebindings, size_t count) {
+void os_libc_rebind(const char *names) {
   for (libc_function which = 0; which < LIBC_FUNCTIONS; which++) original(which);
-  symbol_table table = libc_table();
-  uintptr_t start = round_down((uintptr_t)table.symbols, os_page_size());
+  symbol_table libc = table_of(libc_module());
+  symbol_table own = table_of(own_module());
+  uintptr_t start = round_down((uintptr_t)libc.symbols, os_page_size());
   uintptr_t end = start;
-  for (size_t i = 0; i < count; i++) {
-    const symbol *found = find_symbol(&table, rebindings[i].name);
-    if (found) end = max_size(end, (uintptr_t)(found + 1));
+  for (const char *name = names; *name; name += strlen(name) + 1) {
+    const symbol *theirs = find_symbol(&libc, name);
+    if (theirs) end = max_size(end, (uintptr_t)(theirs + 1));
   }
-  int protection = protection_at(&table, (uintptr_t)table.symbols);
+  int protection = protection_at(&libc, (uintptr_t)libc.symbols);
   if (syscall_failed(SYSCALL(mprotect, start, end - start, protection | PROT_WRITE))) return;
-  for (size_t i = 0; i < count; i++) {
-    symbol *found = find_symbol(&table, rebindings[i].name);
+  for (const char *name = names; *name; name += strlen(name) + 1) {
+    symbol *theirs = find_symbol(&libc, name);
+    const symbol *ours = find_symbol(&own, name);
     // Pairs with the acquire in original().
-    if (found)
-      __atomic_store_n(&found->st_value, (uintptr_t)rebindings[i].function - table.bias, __ATOMIC_RELEASE);
+    if (theirs && ours)
+      __atomic_store_n(&theirs->st_value, own.bias + ours->st_value - libc.bias, __ATOMIC_RELEASE);
   }
   SYSCALL(mprotect, start, end - start, protection);
 }
 
+static void *function_in(const struct link_map *module, const char *name) {
+  symbol_table table = table_of(module);
+  const symbol *found = find_symbol(&table, name);
+  if (!found) return NULL;
+  void *address = (void *)(table.bias + found->st_value);
+  return ELF64_ST_TYPE(found->st_info) == STT_GNU_IFUNC ? ((void *(*)(void))address)() : address;
+}
+
+// The search ends at libc at the latest, so it passes only libraries that can never be unloaded.
 void *os_next_symbol(_Atomic(void *) *cache, const char *name) {
   void *function = load_relaxed(cache);
-  if (!function) {
-    function = dlsym(RTLD_NEXT, name);
-    store_relaxed(cache, function);
+  if (likely(function)) return function;
+  for (const struct link_map *module = own_module()->l_next; module && !function; module = module->l_next) {
+    function = function_in(module, name);
   }
+  if (!function) function = function_in(libc_module(), name);
+  store_relaxed(cache, function);
   return function;
 }

@@ -23,7 +23,7 @@ bool os_is_sandboxed(void) {
   return load_relaxed(&sandboxed);
 }
 
-extern void *__libc_stack_end;  // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+extern void *__libc_stack_end;
 
 // Until libc sets environ, the variables are where the kernel put them: after argc and argv.
 char *const *os_environment(void) {

@@ -74,6 +74,7 @@ bool os_helper_start(os_helper *helper, void (*work)(void)) {
   static _Atomic(void *) next;
   __typeof__(pthread_create) *create = os_next_symbol(&next, "pthread_create");
   helper->work = work;
+  helper->process = (int)SYSCALL(getpid);
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
@@ -90,6 +91,10 @@ bool os_helper_start(os_helper *helper, void (*work)(void)) {
   return error == 0;
 }
 
+bool os_helper_is_here(const os_helper *helper) {
+  return helper->process == SYSCALL(getpid);
+}
+
 void os_helper_join(os_helper *helper) {
   enum { MOST_POLLS = 10000, POLL_NS = 10000 };
   int cancellation = 0;
@@ -98,7 +103,7 @@ void os_helper_join(os_helper *helper) {
   pthread_setcancelstate(cancellation, NULL);
   // The join returns a moment before the kernel strikes the thread off, and unshare would still fail.
   if (os_is_sandboxed()) return;
-  for (int poll = 0; poll < MOST_POLLS && SYSCALL(tgkill, SYSCALL(getpid), helper->id, 0) == 0; poll++) {
+  for (int poll = 0; poll < MOST_POLLS && SYSCALL(tgkill, helper->process, helper->id, 0) == 0; poll++) {
     SYSCALL(clock_nanosleep, CLOCK_MONOTONIC, 0, &((struct timespec){0, POLL_NS}));
   }
 }
@@ -125,11 +130,9 @@ bool os_at_thread_end(void (*callback)(void *)) {
 
 // fork takes the lock of stdio's list after all handlers have run. Its holder may be waiting for a
 // stream whose holder is in malloc, so it must be taken before the heap's locks, as glibc does itself.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 void _IO_list_lock(void);
 void _IO_list_unlock(void);
 void _IO_list_resetlock(void);
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
   pthread_atfork(before, in_parent, in_child);

@@ -1,0 +1,146 @@
+// The calls that allocate and free, with glibc's behaviour at the edges. C++'s new and delete arrive
+// here through libstdc++: defining them too would bypass a program that replaces only some.
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "alias.h"
+#include "heap/heap.h"
+#include "start.h"
+
+// A line of its own keeps a fast path to one fetch.
+#define FAST_PATH EXPORT __attribute__((hot, aligned(CACHE_LINE_BYTES)))
+
+static void *or_no_memory(void *block) {
+  if (unlikely(!block)) errno = ENOMEM;
+  return block;
+}
+
+NOINLINE static void *slow_malloc(size_t size) {
+  ensure_started();
+  return or_no_memory(heap_alloc(size));
+}
+
+// Calling malloc by name would reach a program's own wrapper of it.
+ALWAYS_INLINE void *allocate(size_t size) {
+  void *block = heap_try_alloc(this_thread.fast, size);
+  return likely(block) ? block : slow_malloc(size);
+}
+
+FAST_PATH void *malloc(size_t size) {
+  return allocate(size);
+}
+
+NOINLINE static void slow_free(void *block) {
+  if (block) heap_free(block);
+}
+
+FAST_PATH void free(void *block) {
+  if (unlikely(!heap_try_free(this_thread.fast, block))) slow_free(block);
+}
+
+NOINLINE static void *slow_calloc(size_t size) {
+  ensure_started();
+  return or_no_memory(heap_alloc_zeroed(size));
+}
+
+FAST_PATH void *calloc(size_t count, size_t size) {
+  if (unlikely(__builtin_mul_overflow(count, size, &size))) return or_no_memory(NULL);
+  void *block = heap_try_alloc(this_thread.fast, size);
+  return likely(block) ? memset(block, 0, size) : slow_calloc(size);
+}
+
+NOINLINE static void *slow_realloc(void *block, size_t size) {
+  if (size) return or_no_memory(heap_resize(block, size));
+  slow_free(block);
+  return NULL;
+}
+
+// Blocks are multiples of 16 bytes, and at these sizes a loop beats a call.
+ALWAYS_INLINE void copy_small(char *to, const char *from, size_t size) {
+  size_t at = 0;
+  do {
+    memcpy(to + at, from + at, MIN_ALIGNMENT);
+    OPAQUE(at);
+    at += MIN_ALIGNMENT;
+  } while (at < size);
+}
+
+FAST_PATH void *realloc(void *block, size_t size) {
+  enum { INLINE_COPY_MAX = 256 };
+  if (!block) return allocate(size);
+  thread_cache *cache = this_thread.fast;
+  size_class cls = page_map_class(block);
+  size_t usable = classes.usable[cls];
+  if (unlikely(!size || !cls || cache == &no_cache)) return slow_realloc(block, size);
+  if (heap_size_suits(size, usable)) return block;
+  void *moved = usable <= INLINE_COPY_MAX ? heap_try_alloc(cache, heap_grown_size(size, usable)) : NULL;
+  if (unlikely(!moved)) return slow_realloc(block, size);
+  copy_small(moved, block, min_size(size, usable));
+  if (unlikely(!thread_cache_push(cache, cls, block))) slow_free(block);
+  return moved;
+}
+
+// Through the loader, as in glibc: the program may have a realloc of its own.
+EXPORT void *reallocarray(void *block, size_t count, size_t size) {
+  if (__builtin_mul_overflow(count, size, &size)) return or_no_memory(NULL);
+  return realloc(block, size);
+}
+
+// The size is never trusted, since glibc lets programs get it wrong.
+EXPORT void free_sized(void *block, size_t size) {
+  (void)size;
+  free(block);
+}
+
+EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size) {
+  (void)alignment;
+  (void)size;
+  free(block);
+}
+
+EXPORT size_t malloc_usable_size(void *block) {
+  return block ? heap_usable_size(block) : 0;
+}
+
+static void *allocate_aligned(size_t size, size_t alignment) {
+  ensure_started();
+  return or_no_memory(heap_alloc_aligned(size, alignment));
+}
+
+// Any alignment is rounded up to a power of two.
+EXPORT void *memalign(size_t alignment, size_t size) {
+  if (alignment > SIZE_MAX / 2 + 1) {
+    errno = EINVAL;
+    return NULL;
+  }
+  return allocate_aligned(size, alignment <= 1 ? 1 : (size_t)2 << floor_log2(alignment - 1));
+}
+
+EXPORT int posix_memalign(void **result, size_t alignment, size_t size) {
+  if (alignment < sizeof(void *) || alignment & (alignment - 1)) return EINVAL;
+  void *block = allocate_aligned(size, alignment);
+  if (!block) return ENOMEM;
+  *result = block;
+  return 0;
+}
+
+EXPORT void *valloc(size_t size) {
+  return allocate_aligned(size, os_page_size());
+}
+
+EXPORT void *pvalloc(size_t size) {
+  return allocate_aligned(max_size(size, round_up(size, os_page_size())), os_page_size());
+}
+
+ALIAS(aligned_alloc, memalign);
+ALIAS(cfree, free);
+ALIAS(__libc_malloc, malloc);
+ALIAS(__libc_free, free);
+ALIAS(__libc_calloc, calloc);
+ALIAS(__libc_realloc, realloc);
+ALIAS(__libc_memalign, memalign);
+ALIAS(__libc_valloc, valloc);
+ALIAS(__libc_pvalloc, pvalloc);

@@ -1,0 +1,16 @@
+// Starts the library, at its constructor or its first call, whichever comes first.
+
+#pragma once
+
+#include "options/options.h"
+#include "os/base.h"
+
+// Written once, while the process has one thread.
+INTERNAL bool started;
+INTERNAL option_values options;
+
+void start_library(void);
+
+ALWAYS_INLINE void ensure_started(void) {
+  if (unlikely(!started)) start_library();
+}

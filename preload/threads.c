@@ -1,0 +1,78 @@
+// Starts the background thread when the program starts one of its own, which shows that threads are
+// allowed, and ends it before the program does anything that a second thread would break.
+
+#include <linux/prctl.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include "heap/background.h"
+#include "os/os.h"
+#include "start.h"
+
+EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *),
+                          void *argument) {
+  static _Atomic(void *) next;
+  ensure_started();
+  int error = ((__typeof__(pthread_create) *)os_next_symbol(&next, "pthread_create"))(thread, attributes,
+                                                                                      work, argument);
+  if (!error) background_start();
+  return error;
+}
+
+EXPORT int thrd_create(thrd_t *thread, thrd_start_t work, void *argument) {
+  static _Atomic(void *) next;
+  ensure_started();
+  int result = ((__typeof__(thrd_create) *)os_next_symbol(&next, "thrd_create"))(thread, work, argument);
+  if (result == thrd_success) background_start();
+  return result;
+}
+
+static void before_filter(void) {
+  background_forbid();
+  os_note_sandbox();
+}
+
+// A launcher that is on its way into a container needs to be alone. Its next thread brings ours back.
+NOINLINE static void before_system_call(long number, long first, long second, long third) {
+  enum { SECCOMP_SET_FILTER = 1, NEEDS_ONE_THREAD = CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM };
+  // Libraries probe for support by installing a null filter.
+  if (number == SYS_seccomp && first <= SECCOMP_SET_FILTER && (third || !first)) before_filter();
+  if (number == SYS_prctl && first == PR_SET_SECCOMP && (third || second == 1)) before_filter();
+  // Capabilities belong to one thread, and glibc aborts if a setuid then succeeds in some threads only.
+  if (number == SYS_prctl && (first == PR_SET_KEEPCAPS || first == PR_SET_SECUREBITS)) background_stop();
+  if ((number == SYS_unshare && first & NEEDS_ONE_THREAD) || number == SYS_setns) background_stop();
+}
+
+EXPORT int unshare(int flags) {
+  static _Atomic(void *) next;
+  before_system_call(SYS_unshare, flags, 0, 0);
+  return ((__typeof__(unshare) *)os_next_symbol(&next, "unshare"))(flags);
+}
+
+EXPORT int setns(int descriptor, int kind) {
+  static _Atomic(void *) next;
+  before_system_call(SYS_setns, descriptor, kind, 0);
+  return ((__typeof__(setns) *)os_next_symbol(&next, "setns"))(descriptor, kind);
+}
+
+EXPORT int prctl(int option, ...) {
+  static _Atomic(void *) next;
+  va_list rest;
+  va_start(rest, option);
+  long a = va_arg(rest, long), b = va_arg(rest, long), c = va_arg(rest, long), d = va_arg(rest, long);
+  va_end(rest);
+  before_system_call(SYS_prctl, option, a, b);
+  return ((__typeof__(prctl) *)os_next_symbol(&next, "prctl"))(option, a, b, c, d);
+}
+
+// Fixed arguments in place of the dots, so that this ends in a tail call: a clone returns on another stack.
+EXPORT long wrapped_syscall(long number, long a, long b, long c, long d, long e, long f) __asm__("syscall");
+long wrapped_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  static _Atomic(void *) next;
+  if (unlikely(number != SYS_futex)) before_system_call(number, a, b, c);
+  return ((__typeof__(wrapped_syscall) *)os_next_symbol(&next, "syscall"))(number, a, b, c, d, e, f);
+}

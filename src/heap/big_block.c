@@ -1,0 +1,79 @@
+#include "heap/big_block.h"
+
+#include "heap/background.h"
+#include "heap/density.h"
+#include "heap/mapping.h"
+#include "heap/page_heap.h"
+#include "heap/page_map.h"
+#include "heap/page_supply.h"
+#include "os/message.h"
+
+// The page heap keeps its address space, so it grows by no more than this for one block.
+#define RUN_BYTES_MAX (sizeof(void *) > sizeof(uint32_t) ? 256 * MIB : 16 * MIB)
+
+// From here on, a block that keeps growing is moved by the kernel instead of being copied.
+#define REMAPPED_BYTES_MIN (4 * MIB)
+
+static run *take_run(size_t size, size_t alignment, page_source source) {
+  return page_heap_take(round_up(size, PAGE_BYTES), alignment, RUN_BLOCK, source);
+}
+
+run *big_block_create(size_t size, size_t alignment) {
+  alignment = max_size(alignment, PAGE_BYTES);
+  size_t extent = size + alignment - PAGE_BYTES;
+  if (extent < BIG_BLOCK_BYTES || page_supply_is_fixed()) return take_run(size, alignment, TAKE_FAULTED);
+  run *block = take_run(size, alignment, TAKE_RECYCLED);
+  if (block) return block;
+  if (size < BIG_BLOCK_BYTES && alignment <= MIB) return take_run(size, alignment, TAKE_ANY);
+
+  density predicted = density_predict(size);
+  bool filled = predicted == DENSITY_FILLED;
+  if (predicted == DENSITY_SPARSE || extent > RUN_BYTES_MAX || size < BIG_BLOCK_BYTES) {
+    block = mapping_create(size, alignment, filled && size > RUN_BYTES_MAX);
+  }
+  // Also when the system has no more mappings to give.
+  if (!block)
+    block = take_run(size, alignment, filled && size <= REMAPPED_BYTES_MIN ? TAKE_FAULTED : TAKE_ANY);
+  if (block) density_watch(block, predicted);
+  return block;
+}
+
+run *big_block_create_growing(size_t size) {
+  run *block = NULL;
+  if (size >= REMAPPED_BYTES_MIN && !page_supply_is_fixed()) {
+    block = take_run(size, PAGE_BYTES, TAKE_RECYCLED);
+    if (!block) block = mapping_create(size, PAGE_BYTES, true);
+  }
+  return block ? block : big_block_create(size, PAGE_BYTES);
+}
+
+run *big_block_find(const void *block) {
+  run *found = page_map_run(block);
+  if (likely(found && found->use == RUN_BLOCK && found->base == block)) return found;
+  run *mapping = mapping_find(block);
+  if (!mapping && (found || mapping_was_last_destroyed(block)))
+    abort_on_misuse("double free or invalid use", block);
+  return mapping;
+}
+
+bool big_block_resize(run *block, size_t size) {
+  size_t usable = big_block_usable(block);
+  if (size <= usable && size >= usable - usable / 4) return true;
+  if (block->in_doubt) density_settle(block);
+  // Room to spare saves a trip here for each small step.
+  size_t roomy = size > usable ? max_size(size, usable + usable / 8) : size;
+  if (block->use == RUN_MAPPING) return mapping_resize(block, roomy) || mapping_resize(block, size);
+  // A leap may be a worst case that is never filled, which the density watch should judge.
+  if (size / 2 > max_size(usable, BIG_BLOCK_BYTES) && !page_supply_is_fixed()) return false;
+  return page_heap_resize(block, round_up(roomy, PAGE_BYTES)) ||
+         page_heap_resize(block, round_up(size, PAGE_BYTES));
+}
+
+void big_block_destroy(run *block) {
+  if (block->in_doubt) density_settle(block);
+  if (block->use == RUN_MAPPING) {
+    mapping_destroy(block, background_is_running());
+  } else {
+    page_heap_give(block);
+  }
+}

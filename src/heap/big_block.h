@@ -1,0 +1,24 @@
+// Blocks above the size classes: chooses between a run of the page heap and a mapping.
+// Sizes are at most PTRDIFF_MAX. Any thread may call.
+
+#pragma once
+
+#include "heap/run.h"
+
+// NULL if there is no memory.
+run *big_block_create(size_t size, size_t alignment);
+
+// A home for a block that has outgrown its place, with room to go on growing.
+run *big_block_create_growing(size_t size);
+
+// NULL if `block` is none of ours. Stops the program if it is ours but not a live block.
+run *big_block_find(const void *block);
+
+// Resizes without a copy, if it can. A mapping may move.
+bool big_block_resize(run *block, size_t size);
+
+void big_block_destroy(run *block);
+
+static inline size_t big_block_usable(const run *block) {
+  return block->size - (block->use == RUN_MAPPING);
+}

@@ -1,0 +1,107 @@
+#include "heap/density.h"
+
+#include "os/os.h"
+
+// How much may be backed on no evidence, for each doubling of size and in all.
+#define BAND_RISK_BYTES (8 * MIB)
+#define TOTAL_RISK_BYTES (16 * MIB)
+
+// Evidence buys this much more at most, or two blocks if they are larger.
+#define TRUST_BYTES_MAX (32 * MIB)
+
+enum { BAND_COUNT = 12, SAMPLES = 3 };
+
+// The blocks of one doubling of size.
+typedef struct {
+  run *watched;       // the newest one, while it is live
+  size_t zero_bytes;  // at its end, when it was handed out
+  size_t unproven;    // backed since one was last found filled
+  size_t trust;
+} band;
+
+// The lock guards the bands. The background thread never takes it, so it may be held across a probe.
+static struct {
+  os_lock lock;
+  size_t unproven;
+  band bands[BAND_COUNT];
+} watch;
+
+static band *band_of(size_t size) {
+  return &watch.bands[min_size(floor_log2(size / BIG_BLOCK_BYTES | 1), BAND_COUNT - 1)];
+}
+
+// Samples pages across the part that was zero. A block filled with zeros shows only in a mapping,
+// whose pages are absent until they are written.
+static bool is_filled(const run *block, size_t zero_bytes) {
+  size_t stride = round_down(zero_bytes / (SAMPLES + 1), PAGE_BYTES);
+  size_t written = 0;
+  for (size_t sample = 1; sample <= SAMPLES && written <= SAMPLES / 2; sample++) {
+    const char *page = run_end(block) - sample * stride - PAGE_BYTES;
+    const char *before = (const char *)round_down((uintptr_t)page - 1, os_page_size());
+    written +=
+        (block->use == RUN_MAPPING && os_page_is_resident(before)) || os_word_is_set((const uint32_t *)page);
+  }
+  return written > SAMPLES / 2;
+}
+
+static void forget_unproven(band *sizes, size_t bytes) {
+  bytes = min_size(bytes, sizes->unproven);
+  sizes->unproven -= bytes;
+  watch.unproven -= bytes;
+}
+
+static void judge(band *sizes) {
+  const run *block = sizes->watched;
+  if (!block) return;
+  sizes->watched = NULL;
+  if (is_filled(block, sizes->zero_bytes)) {
+    size_t earned = sizes->trust + 2 * max_size(sizes->unproven, block->size);
+    sizes->trust = min_size(earned, max_size(TRUST_BYTES_MAX, 2 * block->size));
+    forget_unproven(sizes, SIZE_MAX);
+  } else if (block->use == RUN_MAPPING) {
+    sizes->trust /= 2;
+  }
+}
+
+density density_predict(size_t size) {
+  band *sizes = band_of(size);
+  os_lock_take(&watch.lock);
+  // A probe is a system call, so it waits until trust runs low.
+  if (sizes->unproven + size > sizes->trust / 2) judge(sizes);
+  density predicted = DENSITY_SPARSE;
+  if (sizes->unproven + size <= sizes->trust) {
+    predicted = DENSITY_FILLED;
+  } else if (sizes->unproven + size <= sizes->trust + BAND_RISK_BYTES &&
+             watch.unproven + size <= sizes->trust + TOTAL_RISK_BYTES) {
+    predicted = DENSITY_UNKNOWN;
+  }
+  os_lock_drop(&watch.lock);
+  return predicted;
+}
+
+void density_watch(run *block, density predicted) {
+  if (block->zero_tail < BIG_BLOCK_BYTES) return;
+  band *sizes = band_of(block->size);
+  os_lock_take(&watch.lock);
+  block->in_doubt = true;
+  sizes->watched = block;
+  sizes->zero_bytes = block->zero_tail;
+  if (predicted != DENSITY_SPARSE) {
+    sizes->unproven += block->size;
+    watch.unproven += block->size;
+  }
+  os_lock_drop(&watch.lock);
+}
+
+void density_settle(run *block) {
+  band *sizes = band_of(block->size);
+  os_lock_take(&watch.lock);
+  if (sizes->watched == block) judge(sizes);
+  if (block->use == RUN_BLOCK) forget_unproven(sizes, block->size);
+  block->in_doubt = false;
+  os_lock_drop(&watch.lock);
+}
+
+void density_visit_locks(os_lock_action *action) {
+  action(&watch.lock);
+}

@@ -1,0 +1,156 @@
+#include "heap/mapping.h"
+
+#include "heap/page_heap.h"
+#include "os/os.h"
+
+// More unmapping than this is not left waiting.
+enum { WAITING_MAX = 8 };
+
+// The lock guards all of this, and the links and extents of the mappings.
+static struct {
+  os_lock lock;
+  run *root;  // of a tree that branches on the bits of an address, and so is never deeper than they are many
+  mapping_totals totals;
+  run_list waiting;
+  size_t waiting_count;
+  const void *last_destroyed;
+} mappings;
+
+// The link that holds the mapping at `base`, or would.
+static run **link_for(const void *base) {
+  run **link = &mappings.root;
+  for (uintptr_t bits = (uintptr_t)base >> PAGE_BITS; *link && (*link)->base != base; bits >>= 1) {
+    link = bits & 1 ? &(*link)->next : &(*link)->previous;
+  }
+  return link;
+}
+
+static void enter(run *mapping, char *base, size_t size) {
+  os_lock_take(&mappings.lock);
+  mapping->base = base;
+  mapping->size = size;
+  mapping->next = mapping->previous = NULL;
+  *link_for(base) = mapping;
+  mappings.totals.count++;
+  mappings.totals.bytes += size;
+  os_lock_drop(&mappings.lock);
+}
+
+// Any leaf below a node shares the bits that lead to it, and can take its place. Call with the lock.
+static void withdraw(run *mapping) {
+  run **link = link_for(mapping->base);
+  run **leaf = link;
+  while ((*leaf)->next || (*leaf)->previous) leaf = (*leaf)->next ? &(*leaf)->next : &(*leaf)->previous;
+  run *heir = *leaf;
+  *leaf = NULL;
+  if (heir != mapping) {
+    heir->next = mapping->next;
+    heir->previous = mapping->previous;
+    *link = heir;
+  }
+  mappings.totals.count--;
+  mappings.totals.bytes -= mapping->size;
+}
+
+// As on glibc, a few bytes past the end can be read. The kernel aligns a mapping to huge pages if its
+// length is a multiple of one.
+static size_t length_for(size_t size, bool dense) {
+  return round_up(size + 1, dense ? os_huge_page_size() : os_page_size());
+}
+
+static char *map_aligned(size_t size, size_t alignment) {
+  size_t slack = excess(alignment, os_page_size());
+  char *start = os_map(NULL, size + slack);
+  if (!start) return NULL;
+  size_t before = round_up((uintptr_t)start, alignment) - (uintptr_t)start;
+  if (before) os_unmap(start, before);
+  if (before < slack) os_unmap(start + before + size, slack - before);
+  return start + before;
+}
+
+run *mapping_create(size_t size, size_t alignment, bool dense) {
+  run *mapping = page_heap_take_record();
+  if (!mapping) return NULL;
+  size = length_for(size, dense);
+  char *base = map_aligned(size, alignment);
+  if (!base) {
+    page_heap_give_record(mapping);
+    return NULL;
+  }
+  if (dense) os_use_huge_pages(base, size, true);
+  mapping->zero_tail = size;
+  enter(mapping, base, size);
+  return mapping;
+}
+
+run *mapping_find(const void *block) {
+  os_lock_take(&mappings.lock);
+  run *found = *link_for(block);
+  os_lock_drop(&mappings.lock);
+  return found;
+}
+
+bool mapping_resize(run *mapping, size_t size) {
+  // A block that grows by small steps is being filled.
+  bool dense = size > mapping->size - 1 && size / 2 <= mapping->size && size >= 2 * os_huge_page_size();
+  size = length_for(size, dense);
+  // It leaves the tree first, since its address is anyone's once it has moved.
+  os_lock_take(&mappings.lock);
+  withdraw(mapping);
+  os_lock_drop(&mappings.lock);
+  char *base = os_remap(mapping->base, mapping->size, size);
+  if (base && dense) os_use_huge_pages(base, size, true);
+  enter(mapping, base ? base : mapping->base, base ? size : mapping->size);
+  return base != NULL;
+}
+
+static void unmap(run *mapping) {
+  os_unmap(mapping->base, mapping->size);
+  page_heap_give_record(mapping);
+}
+
+void mapping_destroy(run *mapping, bool later) {
+  os_lock_take(&mappings.lock);
+  withdraw(mapping);
+  mappings.last_destroyed = mapping->base;
+  later = later && mappings.waiting_count < WAITING_MAX;
+  if (later) {
+    run_list_append(&mappings.waiting, mapping);
+    mappings.waiting_count++;
+    store_relaxed(&page_heap_needs_upkeep, true);
+  }
+  os_lock_drop(&mappings.lock);
+  if (!later) unmap(mapping);
+}
+
+bool mapping_finish_destroys(void) {
+  for (bool any = false;; any = true) {
+    os_lock_take(&mappings.lock);
+    run *mapping = mappings.waiting;
+    if (mapping) {
+      run_list_remove(&mappings.waiting, mapping);
+      mappings.waiting_count--;
+    }
+    os_lock_drop(&mappings.lock);
+    if (!mapping) return any;
+    unmap(mapping);
+  }
+}
+
+bool mapping_was_last_destroyed(const void *block) {
+  os_lock_take(&mappings.lock);
+  bool same = mappings.last_destroyed == block;
+  os_lock_drop(&mappings.lock);
+  return same;
+}
+
+mapping_totals mapping_get_totals(void) {
+  os_lock_take(&mappings.lock);
+  mapping_totals totals = mappings.totals;
+  os_lock_drop(&mappings.lock);
+  return totals;
+}
+
+void mapping_visit_locks(os_lock_action *action) {
+  action(&mappings.lock);
+}

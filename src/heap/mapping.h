@@ -1,0 +1,32 @@
+// Large blocks, each in a mapping of its own, which is backed only where it is touched and grows
+// without a copy. Any thread may call.
+
+#pragma once
+
+#include "heap/run.h"
+#include "os/lock.h"
+
+// Gives zeroed memory, or NULL. A `dense` block is expected to be written all over.
+run *mapping_create(size_t size, size_t alignment, bool dense);
+
+// The mapping that starts at `block`, or NULL.
+run *mapping_find(const void *block);
+
+// May move the block. On failure it is as it was.
+bool mapping_resize(run *mapping, size_t size);
+
+// With `later`, the unmapping may be left to mapping_finish_destroys.
+void mapping_destroy(run *mapping, bool later);
+
+// Gives whether there was anything to do.
+bool mapping_finish_destroys(void);
+
+// Whether `block` is the mapping that was destroyed last.
+bool mapping_was_last_destroyed(const void *block);
+
+typedef struct {
+  size_t count, bytes;
+} mapping_totals;
+mapping_totals mapping_get_totals(void);
+
+void mapping_visit_locks(os_lock_action *action);

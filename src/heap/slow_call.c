@@ -1,0 +1,107 @@
+#include "heap/slow_call.h"
+
+#include "heap/background.h"
+#include "heap/cache_registry.h"
+#include "heap/density.h"
+#include "heap/mapping.h"
+#include "heap/page_heap.h"
+#include "heap/upkeep.h"
+
+#define NO_CACHE ((thread_cache *)&no_cache)
+
+_Thread_local heap_thread this_thread = {.fast = NO_CACHE, .cache = NO_CACHE};
+
+enum { SLOW_CALLS_PER_TICK = 128 };
+
+static bool calls_diverted;  // set at start
+
+// Gives the thread's cache, or NULL if it has none yet.
+static thread_cache *withhold_cache(void) {
+  thread_cache *cache = this_thread.cache;
+  this_thread.busy = true;
+  this_thread.fast = this_thread.cache = NO_CACHE;
+  atomic_signal_fence(memory_order_seq_cst);
+  return cache == NO_CACHE ? NULL : cache;
+}
+
+static void restore_cache(thread_cache *cache) {
+  atomic_signal_fence(memory_order_seq_cst);
+  if (likely(cache)) this_thread.cache = cache;
+  if (likely(cache && !calls_diverted)) this_thread.fast = cache;
+  this_thread.busy = false;
+}
+
+thread_cache *slow_call_begin(void) {
+  thread_cache *cache = withhold_cache();
+  return likely(cache) ? cache : cache_registry_attach();
+}
+
+static void request_upkeep(void) {
+  if (!background_wake()) upkeep_step_inline();
+}
+
+COLD static void tick(thread_cache *cache) {
+  cache_registry_obey(cache);
+  thread_cache_decay(cache, cache->slow_calls / SLOW_CALLS_PER_TICK);
+  if (upkeep_is_waiting() && !background_is_running()) upkeep_step_inline();
+}
+
+void slow_call_end(thread_cache *cache) {
+  if (likely(cache) && unlikely(++cache->slow_calls % SLOW_CALLS_PER_TICK == 0)) tick(cache);
+  if (unlikely(load_relaxed(&page_heap_needs_upkeep))) {
+    store_relaxed(&page_heap_needs_upkeep, false);
+    request_upkeep();
+  }
+  restore_cache(cache);
+}
+
+// The lock order: the upkeep's comes first, and then the registry's. No other two are ever held together,
+// except around a fork.
+static void visit_inner_locks(os_lock_action *action) {
+  density_visit_locks(action);
+  mapping_visit_locks(action);
+  class_pool_visit_locks(action);
+  page_heap_visit_locks(action);
+}
+
+// What the thread that is forking has taken.
+static _Thread_local struct {
+  thread_cache *cache;
+  unsigned nested;  // forks by a signal handler that interrupted a slow call, which can take nothing
+  bool inner_locks;
+} forking;
+
+static void before_fork(void) {
+  if (this_thread.busy) {
+    forking.nested++;
+    return;
+  }
+  forking.cache = withhold_cache();
+  upkeep_visit_locks(os_lock_take);
+  cache_registry_visit_locks(os_lock_take);
+  // A shell forks all the time, and alone.
+  forking.inner_locks = cache_registry_threads() > (forking.cache != NULL);
+  if (forking.inner_locks) visit_inner_locks(os_lock_take);
+}
+
+static void after_fork(void) {
+  if (forking.nested) {
+    forking.nested--;
+    return;
+  }
+  if (forking.inner_locks) visit_inner_locks(os_lock_drop);
+  cache_registry_visit_locks(os_lock_drop);
+  upkeep_visit_locks(os_lock_drop);
+  restore_cache(forking.cache);
+}
+
+static void after_fork_in_child(void) {
+  background_forget();
+  if (!forking.nested) cache_registry_keep_only(forking.cache);
+  after_fork();
+}
+
+void slow_calls_start(bool diverted) {
+  calls_diverted = diverted;
+  os_at_fork(before_fork, after_fork, after_fork_in_child);
+}

@@ -1,0 +1,15 @@
+// Gives back the free pages of pools in which a few survivors hold on to many spans, as after a level
+// is unloaded. Call with the upkeep's lock.
+
+#pragma once
+
+#include <stdbool.h>
+
+// Looks at the pools, once a period. Gives whether the next sweep may find some ready to be hollowed.
+bool sparse_pools_sweep(void);
+
+// Hollows a few spans of the pools that have stayed sparse. Gives whether there were any.
+bool sparse_pools_hollow_some(void);
+
+// Hollows every span that has free blocks. Gives whether there were any.
+bool sparse_pools_hollow_all(void);

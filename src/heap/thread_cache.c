@@ -1,0 +1,138 @@
+#include "heap/thread_cache.h"
+
+#include <string.h>
+
+#include "os/message.h"
+
+// A stack starts small and doubles with each trip to the pool, up to these limits.
+enum { FIRST_SLOTS = 16, STACK_SLOTS_MAX = 512, STACK_SLOTS_MIN = 4, STACK_BYTES_MAX = 128 * KIB };
+
+// A thread that only frees is unloading something. Each block that it keeps could pin a page.
+enum { UNLOADING_FLUSHES = 64, UNLOADING_SLOTS = 64 };
+
+static void *const closed_floor[1];
+#define CLOSED ((void **)closed_floor)
+
+const thread_cache no_cache = {.top = {[0 ... CLASS_COUNT - 1] = CLOSED},
+                               .limit = {[0 ... CLASS_COUNT - 1] = CLOSED}};
+
+static void *take_own(size_t bytes) {
+  void *block = NULL;
+  class_pool_take(&pool_sets[OWN_POOL_SET], class_of_bytes(bytes), &block, 1);
+  return block;
+}
+
+static void set_stack(thread_cache *cache, size_class cls, void **floor, size_t count, size_t capacity) {
+  cache->stacks[cls].floor = floor;
+  cache->top[cls] = floor + count;
+  cache->limit[cls] = floor + capacity;
+}
+
+thread_cache *thread_cache_create(pool_set *pools) {
+  thread_cache *cache = take_own(sizeof *cache);
+  if (!cache) return NULL;
+  memset(cache, 0, sizeof *cache);
+  cache->pools = pools;
+  for (size_class cls = 0; cls < CLASS_COUNT; cls++) set_stack(cache, cls, CLOSED, 0, 0);
+  return cache;
+}
+
+// Statistics race with the owner, and put up with a stale answer: atomics would cost each fast path an
+// instruction.
+__attribute__((no_sanitize("thread"))) size_t thread_cache_count(const thread_cache *cache, size_class cls) {
+  uintptr_t floor = (uintptr_t)cache->stacks[cls].floor;
+  size_t count = ((uintptr_t)cache->top[cls] - floor) / sizeof(void *);
+  return count < STACK_SLOTS_MAX ? count : 0;
+}
+
+static size_t capacity_of(const thread_cache *cache, size_class cls) {
+  return (size_t)(cache->limit[cls] - cache->stacks[cls].floor);
+}
+
+static size_t most_slots(size_class cls) {
+  size_t fitting = (size_t)STACK_BYTES_MAX >> (floor_log2(class_bytes(cls) - 1) + 1);
+  return min_size(max_size(fitting, STACK_SLOTS_MIN), STACK_SLOTS_MAX);
+}
+
+// Keeps the old storage if there is no memory for new.
+static void enlarge_storage(thread_cache *cache, size_class cls, size_t slots) {
+  block_stack *stack = &cache->stacks[cls];
+  void **floor = take_own(slots * sizeof *floor);
+  if (!floor) return;
+  void *old = stack->floor;
+  size_t count = thread_cache_count(cache, cls);
+  memcpy(floor, old, (count + 1) * sizeof *floor);
+  set_stack(cache, cls, floor, count, count);
+  if (stack->slots) class_pool_give(class_of_bytes(stack->slots * sizeof *floor), &old, 1);
+  stack->slots = (uint16_t)slots;
+}
+
+static void widen(thread_cache *cache, size_class cls) {
+  block_stack *stack = &cache->stacks[cls];
+  stack->recently_used = true;
+  size_t most = most_slots(cls);
+  size_t slots = capacity_of(cache, cls) + 1;
+  if (likely(slots == most)) return;
+  slots = max_size(2 * slots, min_size(most / (STACK_SLOTS_MAX / FIRST_SLOTS), FIRST_SLOTS));
+  if (slots > stack->slots) enlarge_storage(cache, cls, slots > FIRST_SLOTS ? most : FIRST_SLOTS);
+  if (slots <= stack->slots) cache->limit[cls] = stack->floor + slots - 1;
+}
+
+void *thread_cache_refill(thread_cache *cache, size_class cls) {
+  widen(cache, cls);
+  block_stack *stack = &cache->stacks[cls];
+  stack->flushes = 0;
+  size_t count = class_pool_take(cache->pools, cls, stack->floor + 1, (capacity_of(cache, cls) + 1) / 2);
+  cache->top[cls] = stack->floor + count;
+  return thread_cache_pop(cache, cls);
+}
+
+// Returns the oldest blocks, keeping `kept`.
+static void trim_stack(thread_cache *cache, size_class cls, size_t kept) {
+  void **floor = cache->stacks[cls].floor;
+  size_t leaving = excess(thread_cache_count(cache, cls), kept);
+  if (!leaving) return;
+  class_pool_give(cls, floor + 1, leaving);
+  memmove(floor + 1, floor + 1 + leaving, kept * sizeof *floor);
+  cache->top[cls] = floor + kept;
+}
+
+void thread_cache_flush(thread_cache *cache, size_class cls, void *block) {
+  block_stack *stack = &cache->stacks[cls];
+  if (unlikely(*cache->top[cls] == block)) abort_on_misuse("double free", block);
+  if (unlikely(!capacity_of(cache, cls))) {
+    // A new thread's first free is often its share of a batch that other threads are writing beside.
+    if (!stack->flushes++) {
+      class_pool_give(cls, &block, 1);
+      return;
+    }
+    class_pool_expect_taken(block);
+  }
+  if (stack->flushes < UNLOADING_FLUSHES) {
+    stack->flushes++;
+    size_t capacity = capacity_of(cache, cls);
+    widen(cache, cls);
+    if (capacity_of(cache, cls) == capacity) trim_stack(cache, cls, capacity / 2);
+  } else {
+    trim_stack(cache, cls, 0);
+    cache->limit[cls] = stack->floor + min_size(capacity_of(cache, cls), UNLOADING_SLOTS - 1);
+    stack->recently_used = true;
+  }
+  if (unlikely(!thread_cache_push(cache, cls, block))) class_pool_give(cls, &block, 1);
+}
+
+static void close_stack(thread_cache *cache, size_class cls) {
+  trim_stack(cache, cls, 0);
+  cache->limit[cls] = cache->stacks[cls].floor;
+  cache->stacks[cls].flushes = 0;
+}
+
+void thread_cache_drain(thread_cache *cache) {
+  for (size_class cls = 1; cls < CLASS_COUNT; cls++) close_stack(cache, cls);
+}
+
+void thread_cache_decay(thread_cache *cache, size_t turn) {
+  size_class cls = turn % CLASS_COUNT;
+  if (!cache->stacks[cls].recently_used) trim_stack(cache, cls, thread_cache_count(cache, cls) / 2);
+  cache->stacks[cls].recently_used = false;
+}

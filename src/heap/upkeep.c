@@ -1,0 +1,230 @@
+#include "heap/upkeep.h"
+
+#include "heap/cache_registry.h"
+#include "heap/free_runs.h"
+#include "heap/mapping.h"
+#include "heap/page_heap.h"
+#include "heap/page_supply.h"
+#include "heap/sparse_pools.h"
+
+// Memory goes back once it has lain free for a whole period.
+enum { PERIOD_MS = 3000 };
+
+// A burst is remembered for this many periods at least.
+enum { BURST_MEMORY_PERIODS = 20 };
+enum { PRESSURE_CHECK_MS = 100 };
+enum { DEAD_CACHES_PER_PERIOD = 256, DEAD_CACHES_PER_STEP = 4 };
+
+#define RESERVE_BYTES_MIN (8 * MIB)
+
+// The reserve's limit is this plus a fraction of what is in use.
+#define RESERVE_BYTES_BASE (14 * MIB)
+enum { RESERVE_FRACTION = 16 };
+
+// Without a background thread nothing ages while the game is idle, so only this much is kept at first.
+#define INLINE_KEEP_BYTES (16 * MIB)
+
+// Gaps between live blocks are likely to be used again, and giving them back splits huge pages.
+enum { GAP_FRACTION = 8 };
+
+// What the game asked for in some span of time.
+typedef struct {
+  size_t rise, largest;
+} demand;
+
+// Whoever holds the lock does the upkeep. It is held across system calls, so allocating never waits for it.
+static struct {
+  os_lock lock;
+  size_t floor;
+  uint64_t period_end_ms;
+  size_t least_warm;  // in this period
+  size_t surplus;     // has aged, and is still to be given back
+  demand recent, earlier;
+  uint64_t recent_end_ms;
+  uint64_t pressure_due_ms;
+  size_t warm_limit;  // set by memory pressure; SIZE_MAX without
+  size_t hasty;       // given back before it had aged
+  size_t regret;      // of that, what was needed again
+  bool waiting_pools;
+  _Atomic bool waiting;
+} upkeep = {.warm_limit = SIZE_MAX};
+
+void upkeep_set_floor(size_t bytes) {
+  upkeep.floor = bytes;
+}
+
+static size_t reserve_limit(const page_survey *heap) {
+  return min_size(RESERVE_BYTES_BASE + heap->used / RESERVE_FRACTION, upkeep.warm_limit);
+}
+
+static demand remembered_demand(void) {
+  return (demand){max_size(upkeep.recent.rise, upkeep.earlier.rise),
+                  max_size(upkeep.recent.largest, upkeep.earlier.largest)};
+}
+
+static size_t reserve_target(const page_survey *heap) {
+  return min_size(RESERVE_BYTES_MIN + 2 * remembered_demand().rise, reserve_limit(heap));
+}
+
+// The warm memory that aging leaves alone.
+static size_t kept_bytes(const page_survey *heap, size_t reserve) {
+  return max_size(reserve + 2 * os_huge_page_size() + heap->used / GAP_FRACTION,
+                  excess(upkeep.floor, heap->used));
+}
+
+static void end_period(uint64_t now, size_t kept, size_t warm) {
+  upkeep.surplus = excess(upkeep.least_warm, kept);
+  upkeep.regret = excess(upkeep.regret, upkeep.surplus);
+  upkeep.least_warm = warm;
+  upkeep.period_end_ms = now + PERIOD_MS;
+  upkeep.waiting_pools = sparse_pools_sweep();
+}
+
+static page_survey observe(uint64_t now) {
+  page_survey heap = page_heap_survey(true);
+  upkeep.least_warm = min_size(upkeep.least_warm, heap.least_warm);
+  if (now >= upkeep.recent_end_ms) {
+    upkeep.earlier = upkeep.recent;
+    upkeep.recent = (demand){0};
+    upkeep.recent_end_ms = now + (uint64_t)BURST_MEMORY_PERIODS * PERIOD_MS;
+  }
+  upkeep.recent.rise = max_size(upkeep.recent.rise, heap.largest_rise);
+  upkeep.recent.largest = max_size(upkeep.recent.largest, heap.largest_taken);
+  return heap;
+}
+
+// Gives back one piece: a whole huge page from the smallest run that is sure to hold one.
+static size_t cool_piece(void) {
+  return page_supply_cool(2 * os_huge_page_size(), USEFUL_RUN_BYTES);
+}
+
+// Gives whether it did something.
+static bool release_aged(const page_survey *heap, size_t kept) {
+  if (sparse_pools_hollow_some()) return true;
+  size_t cooled = upkeep.surplus && heap->warm > kept ? cool_piece() : 0;
+  upkeep.surplus = cooled ? excess(upkeep.surplus, cooled) : 0;
+  upkeep.least_warm = excess(upkeep.least_warm, cooled);
+  return cooled;
+}
+
+// Gives whether time alone will bring more work.
+static bool set_alarms(const page_survey *heap, size_t low, size_t kept, size_t high) {
+  bool aging = heap->useful_warm > kept;
+  page_heap_set_alarms((page_alarms){low, aging ? high : min_size(high, max_size(kept, heap->warm) + MIB)});
+  return aging || upkeep.waiting_pools;
+}
+
+static void check_pressure(const page_survey *heap, uint64_t now) {
+  enum { SHARE_OF_ROOM = 4 };
+  if (now < upkeep.pressure_due_ms) return;
+  upkeep.pressure_due_ms = now + PRESSURE_CHECK_MS;
+  size_t room = os_memory_headroom();
+  upkeep.warm_limit = room == SIZE_MAX ? SIZE_MAX
+                      : room           ? room / SHARE_OF_ROOM + heap->warm / SHARE_OF_ROOM
+                                       : 0;
+  if (upkeep.warm_limit < RESERVE_BYTES_MIN) {
+    cache_registry_request_drain();
+    cache_registry_sweep(DEAD_CACHES_PER_PERIOD);
+  }
+}
+
+// Gives whether it did something.
+static bool fill_reserve(const page_survey *heap, size_t target) {
+  size_t huge = os_huge_page_size();
+  size_t contiguous = min_size(max_size(2 * remembered_demand().largest, huge), target / 2);
+  bool wanted = heap->useful_warm + huge <= target || heap->largest_warm < contiguous;
+  if (!wanted || heap->warm + huge > upkeep.warm_limit) return false;
+  return page_supply_warm_ahead(max_size(contiguous, huge), upkeep.warm_limit != SIZE_MAX);
+}
+
+static uint32_t step_ahead(void) {
+  mapping_finish_destroys();
+  uint64_t now = os_now_ms();
+  page_survey heap = observe(now);
+  check_pressure(&heap, now);
+  size_t target = reserve_target(&heap);
+  size_t kept = kept_bytes(&heap, target);
+  if (fill_reserve(&heap, target)) return 0;
+  if (heap.warm > upkeep.warm_limit && cool_piece()) return 0;
+  if (now >= upkeep.period_end_ms) {
+    cache_registry_sweep(DEAD_CACHES_PER_PERIOD);
+    end_period(now, kept, heap.warm);
+  }
+  if (release_aged(&heap, kept)) return 0;
+  size_t low = excess(min_size(target, heap.useful_warm), os_huge_page_size());
+  if (!set_alarms(&heap, low, kept, max_size(upkeep.warm_limit, heap.warm + MIB))) return OS_FOREVER;
+  uint32_t left_ms = (uint32_t)(upkeep.period_end_ms - now);
+  return upkeep.warm_limit == SIZE_MAX ? left_ms : PRESSURE_CHECK_MS;
+}
+
+uint32_t upkeep_step_ahead(void) {
+  os_lock_take(&upkeep.lock);
+  uint32_t sleep_ms = step_ahead();
+  os_lock_drop(&upkeep.lock);
+  return sleep_ms;
+}
+
+// Gives back what is over `most` at once. It is little, or as much as the one block just freed.
+static void release_hastily(page_survey *heap, size_t most) {
+  size_t again = min_size(heap->warmed, upkeep.hasty);
+  upkeep.hasty -= again;
+  upkeep.regret += again;
+  while (heap->warm > most + upkeep.regret) {
+    size_t cooled = cool_piece();
+    if (!cooled) break;
+    heap->warm -= min_size(cooled, heap->warm);
+    upkeep.hasty += cooled;
+  }
+}
+
+void upkeep_step_inline(void) {
+  if (page_supply_is_fixed() || !os_lock_try(&upkeep.lock)) return;
+  mapping_finish_destroys();
+  uint64_t now = os_now_ms();
+  page_survey heap = observe(now);
+  size_t kept = kept_bytes(&heap, 0);
+  size_t most = kept_bytes(&heap, INLINE_KEEP_BYTES);
+  release_hastily(&heap, most);
+  if (now >= upkeep.period_end_ms) {
+    cache_registry_sweep(DEAD_CACHES_PER_STEP);
+    end_period(now, kept, heap.warm);
+  }
+  bool working = release_aged(&heap, kept);
+  size_t high = max_size(most + upkeep.regret, heap.warm) + os_huge_page_size();
+  store_relaxed(&upkeep.waiting, set_alarms(&heap, 0, kept, high) || working);
+  os_lock_drop(&upkeep.lock);
+}
+
+bool upkeep_is_waiting(void) {
+  return load_relaxed(&upkeep.waiting);
+}
+
+bool upkeep_trim(void) {
+  cache_registry_request_drain();
+  os_lock_take(&upkeep.lock);
+  cache_registry_sweep(SIZE_MAX);
+  bool any = mapping_finish_destroys();
+  if (!page_supply_is_fixed()) any |= sparse_pools_hollow_all();
+  for (;;) {
+    page_survey heap = page_heap_survey(false);
+    if (heap.used + heap.warm <= upkeep.floor || !page_supply_cool(SIZE_MAX, 0)) break;
+    any = true;
+  }
+  upkeep.recent = upkeep.earlier = (demand){0};
+  upkeep.hasty = upkeep.regret = 0;
+  os_lock_drop(&upkeep.lock);
+  return any;
+}
+
+bool upkeep_make_room(void) {
+  os_lock_take(&upkeep.lock);
+  cache_registry_sweep(SIZE_MAX);
+  bool any = mapping_finish_destroys();
+  any |= page_supply_unmap_free();
+  os_lock_drop(&upkeep.lock);
+  return any;
+}
+
+void upkeep_visit_locks(os_lock_action *action) {
+  action(&upkeep.lock);
+}
