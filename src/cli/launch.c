@@ -2,6 +2,7 @@
 
 #include "cli/launch.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,15 +11,32 @@
 
 #include "cli/message.h"
 #include "cli/preload.h"
+#include "cli/program.h"
 #include "cli/variables.h"
+
+#define RIVAL_OUTCOME "; poolhall takes over malloc, but C++ new may still go there"
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
 
+// Whatever the user preloads is in this process too, so it need not be known by name.
+static void mention_preloaded_rival(void) {
+  Dl_info owner;
+  if (!dladdr(dlsym(RTLD_DEFAULT, "malloc"), &owner)) return;
+  g_autofree char *name = g_path_get_basename(owner.dli_fname);
+  if (g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libpoolhall")) return;
+  say("%s is preloaded too and brings its own malloc" RIVAL_OUTCOME, owner.dli_fname);
+}
+
 void launch_prepare(char *const *command, char *const *settings) {
-  (void)command;
   variables_drop_wrong();
   variables_set(settings);
   g_autofree char *library = preload_find_library();
+  mention_preloaded_rival();
+  g_autofree char *cause = NULL;
+  program_verdict verdict = program_inspect(command[0], &cause);
+  if (cause) say("%s%s", cause, verdict == PROGRAM_LINKS_RIVAL ? RIVAL_OUTCOME : "");
+  // A program that we cannot reach still gets the preload, as it may be the launcher of one that we can.
+  if (verdict == PROGRAM_SANITIZED) return;
   g_autofree char *name = preload_name(library);
   preload_add(name);
 }
@@ -26,11 +44,19 @@ void launch_prepare(char *const *command, char *const *settings) {
 void launch_exec(char *const *command) {
   execvp(command[0], command);
   int problem = errno;
+  g_autofree char *found = problem == ENOENT ? g_find_program_in_path(command[0]) : NULL;
+  if (found)
+    fail_with(EXIT_NOT_FOUND, "cannot run %s: the loader or #! interpreter that it names is missing",
+              command[0]);
   fail_with(problem == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", command[0],
             g_strerror(problem));
 }
 
 launch_result launch_and_wait(char *const *command) {
+  return launch_redirected(command, NULL);
+}
+
+launch_result launch_redirected(char *const *command, const int *streams) {
   static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
   sigset_t signals;
   sigset_t mask_before;
@@ -44,6 +70,7 @@ launch_result launch_and_wait(char *const *command) {
   launch_result result = {.pid = fork()};
   if (result.pid < 0) fail("cannot start %s: %s", command[0], g_strerror(errno));
   if (result.pid == 0) {
+    for (int stream = 0; streams && stream <= STDERR_FILENO; stream++) dup2(streams[stream], stream);
     signal(SIGCHLD, on_child_before);
     sigprocmask(SIG_SETMASK, &mask_before, NULL);
     launch_exec(command);
@@ -53,9 +80,10 @@ launch_result launch_and_wait(char *const *command) {
     if (sigwaitinfo(&signals, &received) < 0) continue;
     if (received.si_signo == SIGCHLD) {
       if (wait4(result.pid, &result.status, WNOHANG, &result.usage) == result.pid) break;
-    } else if (received.si_code != SI_KERNEL && received.si_pid != result.pid) {
+    } else if (received.si_pid != result.pid) {
+      result.signal_received = received.si_signo;
       // The terminal's signals come from the kernel, and have reached the child already.
-      kill(result.pid, received.si_signo);
+      if (received.si_code != SI_KERNEL) kill(result.pid, received.si_signo);
     }
   }
   signal(SIGCHLD, on_child_before);

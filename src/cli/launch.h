@@ -18,11 +18,15 @@ typedef struct {
   pid_t pid;
   int status;  // as from wait
   struct rusage usage;
+  int signal_received;  // the last one that came to us meanwhile, or 0
 } launch_result;
 
 // Runs `command` as a child and waits for it. Meanwhile the signals that ask a process to stop or reload
 // go to the child, and we outlive them.
 launch_result launch_and_wait(char *const *command);
+
+// The same, with these three descriptors as the child's standard input, output and error.
+launch_result launch_redirected(char *const *command, const int *streams);
 
 // Ends this process as a child with this wait status ended: with its exit status, or by its signal.
 G_NORETURN void launch_exit_like(int status);

@@ -11,6 +11,9 @@
 // clang-format off
 #define SUBCOMMANDS(X) \
   X(run)               \
+  X(compare)           \
+  X(stopwatch)         \
+  X(probe)             \
   /* end */
 // clang-format on
 

@@ -12,17 +12,28 @@ char *variable_name(const char *option_name) {
   return g_strconcat(OPTION_PREFIX, g_strdelimit(upper, "-", '_'), NULL);
 }
 
+static char *complaint_about(const char *variable, const char *expected) {
+  if (expected) return g_strdup_printf("%s is wrong: expected %s", variable, expected);
+  g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
+  g_auto(GStrv) known = g_new0(char *, OPTION_COUNT + 1);
+  for (size_t index = 0; index < OPTION_COUNT; index++) known[index] = variable_name(option_at(index).name);
+  return g_strdup_printf("%s is not an option%s", name, did_you_mean(name, known, ""));
+}
+
 static void drop(const char *variable, const char *expected) {
-  g_auto(GStrv) parts = g_strsplit(variable, "=", 2);
-  if (expected) {
-    say("ignoring %s: expected %s", variable, expected);
-  } else {
-    char *known[OPTION_COUNT + 1] = {0};
-    for (size_t index = 0; index < OPTION_COUNT; index++) known[index] = variable_name(option_at(index).name);
-    say("ignoring %s, which is not an option%s", parts[0], did_you_mean(parts[0], known, ""));
-    for (size_t index = 0; index < OPTION_COUNT; index++) g_free(known[index]);
-  }
-  g_unsetenv(parts[0]);
+  g_autofree char *complaint = complaint_about(variable, expected);
+  say("%s (ignored)", complaint);
+  g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
+  g_unsetenv(name);
+}
+
+static void refuse(const char *variable, const char *expected) {
+  fail_usage("%s", complaint_about(variable, expected));
+}
+
+void variables_refuse_wrong(char *const *settings) {
+  option_values unused = OPTION_DEFAULTS;
+  options_from_environment(settings, &unused, refuse);
 }
 
 void variables_drop_wrong(void) {

@@ -9,5 +9,8 @@ char *variable_name(const char *option_name);
 // complaint from every process that a launcher starts.
 void variables_drop_wrong(void);
 
+// Ends the process with a usage error if a POOLHALL_ variable in this NAME=VALUE list is wrong.
+void variables_refuse_wrong(char *const *settings);
+
 // Sets each NAME=VALUE of a list that ends with NULL. The list may itself be NULL.
 void variables_set(char *const *settings);

@@ -1,0 +1,147 @@
+// `poolhall compare`: runs a command under each allocator in shuffled rounds, and reports the figures.
+
+#include <errno.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/compare/metrics.h"
+#include "cli/compare/trial.h"
+#include "cli/message.h"
+#include "cli/preload.h"
+#include "cli/subcommand.h"
+#include "cli/variables.h"
+#include "options/table.h"
+
+#define DEFAULT_ROUNDS 5
+enum { FAILURE_LINES_SHOWN = 10 };
+
+static int rounds = DEFAULT_ROUNDS;
+static contender_choices choices;
+static char *json_path;
+static gboolean shows_output;
+
+// Gives false for a rival that is not installed. Ends the process if any other is not in charge of malloc.
+static bool verify(const contender *who) {
+  g_autofree char *name = who->library ? preload_name(who->library) : NULL;
+  g_autoptr(trial) probe = trial_run(who, (char *[]){(char *)own_path(), "probe", name, NULL});
+  if (!probe->failure) return true;
+  if (who->is_optional && WEXITSTATUS(probe->total.status) == PROBE_NOT_LOADED) return false;
+  say("%s %s, as it failed the test of its malloc (%s):", who->is_optional ? "leaving out" : "cannot compare",
+      who->name, probe->failure);
+  trial_show(probe->errors, FAILURE_LINES_SHOWN);
+  if (!who->is_optional) exit(EXIT_FAILURE);
+  return false;
+}
+
+static void clear_progress(void) {
+  if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
+}
+
+// A terminal gets one line that is rewritten for each run; a log gets a line for each round.
+static void show_progress(int round, guint turn, const GPtrArray *order) {
+  clear_progress();
+  if (isatty(STDERR_FILENO)) {
+    fprintf(stderr, "round %d of %d, run %u of %u: %s", round, rounds, turn + 1, order->len,
+            ((contender *)order->pdata[turn])->name);
+  } else if (turn == 0) {
+    fprintf(stderr, "round %d of %d\n", round, rounds);
+  }
+}
+
+static void measure(results *all, contender *who, int round) {
+  g_autoptr(trial) run = trial_run(who, all->command);
+  who->failure = run->failure ? g_strdup(run->failure) : metrics_collect(run->output, all, who);
+  clear_progress();
+  if (who->failure) say("%s failed in round %d: %s", who->name, round, who->failure);
+  if (shows_output) {
+    fprintf(stderr, "%s, round %d:\n", who->name, round);
+    trial_show(run->output, G_MAXUINT);
+  }
+  if (shows_output || who->failure) trial_show(run->errors, shows_output ? G_MAXUINT : FAILURE_LINES_SHOWN);
+  contender_add_sample(who, MEASURE_WALL, run->total.wall_seconds);
+  contender_add_sample(who, MEASURE_CPU, run->total.cpu_seconds);
+  contender_add_sample(who, MEASURE_RSS, run->total.peak_rss_bytes);
+  contender_add_sample(who, MEASURE_FAULTS, run->total.faults);
+}
+
+// A run inherits its predecessor's caches and freed huge pages, so a fixed order would favour someone.
+static GPtrArray *shuffled_survivors(const GPtrArray *contenders) {
+  GPtrArray *order = g_ptr_array_new();
+  for (guint index = 0; index < contenders->len; index++) {
+    contender *who = contenders->pdata[index];
+    if (!who->failure) g_ptr_array_insert(order, g_random_int_range(0, (int)order->len + 1), who);
+  }
+  return order;
+}
+
+static bool json_is_output(void) {
+  return g_strcmp0(json_path, "-") == 0;
+}
+
+// With no `text` this only proves that the file can be written, and leaves what it holds.
+static void write_json(const char *text) {
+  FILE *file = json_is_output() ? stdout : fopen(json_path, text ? "we" : "ae");
+  if (!file || (text && fprintf(file, "%s\n", text) < 0) ||
+      (file == stdout ? fflush(file) : fclose(file)) != 0)
+    fail("cannot write %s: %s", json_path, g_strerror(errno));
+}
+
+static int compare(char **command, char **settings) {
+  if (rounds < 1) fail_usage("--rounds cannot be %d: expected 1 or more", rounds);
+  variables_drop_wrong();
+  choices.poolhall_settings = settings;
+  g_autoptr(GPtrArray) contenders = contenders_choose(&choices);
+  for (guint index = contenders->len; index-- > 0;) {
+    if (!verify(contenders->pdata[index])) g_ptr_array_remove_index(contenders, index);
+  }
+  if (json_path) write_json(NULL);
+
+  g_autoptr(GPtrArray) measures = g_ptr_array_new();
+  const char *own[OWN_MEASURE_COUNT] = {MEASURE_WALL, MEASURE_CPU, MEASURE_RSS, MEASURE_FAULTS};
+  for (size_t index = 0; index < OWN_MEASURE_COUNT; index++)
+    g_ptr_array_add(measures, (char *)g_intern_string(own[index]));
+  results all = {.command = command, .rounds = rounds, .contenders = contenders, .measures = measures};
+  for (int done = 0; done < rounds && results_baseline(&all); done++) {
+    g_autoptr(GPtrArray) order = shuffled_survivors(contenders);
+    for (guint turn = 0; turn < order->len; turn++) {
+      show_progress(done + 1, turn, order);
+      measure(&all, order->pdata[turn], done + 1);
+    }
+  }
+
+  if (!json_is_output()) results_print_table(&all);
+  if (json_path) {
+    g_autofree char *json = results_as_json(&all);
+    write_json(json);
+  }
+  g_autoptr(GPtrArray) survivors = shuffled_survivors(contenders);
+  return survivors->len == contenders->len ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static const GOptionEntry flags[] = {
+    {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
+     "Run each contender this many times (" G_STRINGIFY(DEFAULT_ROUNDS) " by default)", "N"},
+    {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.libraries, "Add an allocator; may be repeated",
+     "[NAME=]LIB.so"},
+    {"variant", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.variants,
+     "Add a contender that is BASE with these variables; may be repeated", "'NAME=BASE VAR=VALUE...'"},
+    {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.only, "Run only these contenders", "NAME,..."},
+    {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path,
+     "Write the figures as JSON too; - prints them in place of the table", "PATH"},
+    {"show-output", 0, 0, G_OPTION_ARG_NONE, &shows_output, "Show what the command printed after each run",
+     NULL},
+    G_OPTION_ENTRY_NULL};
+
+const subcommand compare_subcommand = {
+    .name = "compare",
+    .summary = "Time a command under glibc, poolhall and each installed rival",
+    .operands = "-- COMMAND...",
+    .details =
+        "The library's options apply to poolhall's runs. If an argument of COMMAND is {}, only the program\n"
+        "that COMMAND starts behind it is preloaded and measured. Each line `poolhall-metric NAME VALUE`\n"
+        "that COMMAND prints adds a column.",
+    .takes_command = true,
+    .library_options = FOR_RUN,
+    .flags = flags,
+    .main = compare,
+};

@@ -1,0 +1,24 @@
+// One run of a command under one contender.
+
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/compare/contender.h"
+#include "cli/compare/stopwatch.h"
+
+typedef struct {
+  stopwatch_reading total;  // of every game that the command started: the sums, and the highest peak
+  char *failure;            // NULL if the command and its games all exited with 0
+  FILE *output, *errors;    // what the command wrote, rewound
+} trial;
+
+// Runs `command` with no input. The stopwatch takes the place of each {} in it, or else goes in front.
+// If a signal asks us to stop meanwhile, the command gets it too and then this process ends by it.
+trial *trial_run(const contender *who, char *const *command);
+
+void trial_free(trial *done);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(trial, trial_free)
+
+// Copies a stream, or only its last `lines` lines, to standard error.
+void trial_show(FILE *stream, guint lines);

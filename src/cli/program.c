@@ -1,0 +1,178 @@
+// Tells from a program's mode and ELF headers whether a preloaded malloc will serve it.
+
+#include "cli/program.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "cli/preload.h"
+
+static const char *const rival_prefixes[] = {"libjemalloc",        "libtcmalloc", "libmimalloc",
+                                             "libsnmalloc",        "librpmalloc", "libhoard",
+                                             "libtbbmalloc_proxy", NULL};
+static const char *const sanitizer_prefixes[] = {"libasan", "liblsan", "libtsan", "libclang_rt.asan", NULL};
+
+typedef struct {
+  bool is_elf;
+  GElf_Ehdr header;
+  bool is_dynamic;
+  bool defines_malloc;
+  const char *rival;      // a library that it needs, interned
+  const char *sanitizer;  // likewise
+} elf_facts;
+
+static bool starts_with_any(const char *name, const char *const *prefixes) {
+  while (*prefixes && !g_str_has_prefix(name, *prefixes)) prefixes++;
+  return *prefixes;
+}
+
+static void read_symbols(Elf *elf, Elf_Data *data, size_t strings, elf_facts *facts) {
+  GElf_Sym symbol;
+  for (int index = 0; gelf_getsym(data, index, &symbol); index++) {
+    if (symbol.st_shndx == SHN_UNDEF) continue;
+    if (g_strcmp0(elf_strptr(elf, strings, symbol.st_name), "malloc") == 0) facts->defines_malloc = true;
+  }
+}
+
+static void read_needs(Elf *elf, Elf_Data *data, size_t strings, elf_facts *facts) {
+  GElf_Dyn entry;
+  for (int index = 0; gelf_getdyn(data, index, &entry); index++) {
+    // The loader itself, run as a program, names no loader but does preload.
+    if (entry.d_tag == DT_SONAME) facts->is_dynamic = true;
+    const char *needed = entry.d_tag == DT_NEEDED ? elf_strptr(elf, strings, entry.d_un.d_val) : NULL;
+    if (!needed) continue;
+    g_autofree char *name = g_path_get_basename(needed);
+    if (starts_with_any(name, rival_prefixes)) facts->rival = g_intern_string(name);
+    if (starts_with_any(name, sanitizer_prefixes)) facts->sanitizer = g_intern_string(name);
+  }
+}
+
+// A FIFO would block the caller, and only a regular file can be run.
+static int open_program(const char *path) {
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+static elf_facts read_elf(const char *path) {
+  elf_facts facts = {0};
+  int file = open_program(path);
+  if (file < 0) return facts;
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+  GElf_Phdr segment;
+  facts.is_elf = gelf_getehdr(elf, &facts.header) && gelf_getphdr(elf, 0, &segment);
+  for (int index = 0; gelf_getphdr(elf, index, &segment); index++)
+    facts.is_dynamic |= segment.p_type == PT_INTERP;
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+    if (header.sh_type == SHT_DYNSYM) read_symbols(elf, elf_getdata(section, NULL), header.sh_link, &facts);
+    if (header.sh_type == SHT_DYNAMIC) read_needs(elf, elf_getdata(section, NULL), header.sh_link, &facts);
+  }
+  elf_end(elf);
+  close(file);
+  return facts;
+}
+
+// Gives the program that a script's first line names, or NULL if `path` is no script.
+static char *interpreter_of(const char *path) {
+  enum { KERNEL_LINE_BYTES = 256 };
+  char line[KERNEL_LINE_BYTES + 1] = {0};
+  int file = open_program(path);
+  if (file < 0) return NULL;
+  ssize_t length = read(file, line, KERNEL_LINE_BYTES);
+  close(file);
+  if (length < 0 || !g_str_has_prefix(line, "#!")) return NULL;
+  line[strcspn(line, "\n")] = '\0';
+  char *rest = NULL;
+  const char *word = strtok_r(line + 2, " \t", &rest);
+  if (!word || !g_str_has_suffix(word, "/env")) return g_strdup(word);
+  do word = strtok_r(NULL, " \t", &rest);
+  while (word && (word[0] == '-' || strchr(word, '=')));
+  return word ? g_find_program_in_path(word) : NULL;
+}
+
+// The loader ignores LD_PRELOAD only when exec really raises the process's rights.
+static const char *privilege_of(const char *path) {
+  struct stat status;
+  struct statvfs mount;
+  if (stat(path, &status) != 0 || statvfs(path, &mount) != 0 || (mount.f_flag & ST_NOSUID)) return NULL;
+  if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1) return NULL;
+  if ((status.st_mode & S_ISUID) && status.st_uid != getuid()) return "is setuid";
+  if ((status.st_mode & S_ISGID) && (status.st_mode & S_IXGRP) && status.st_gid != getgid())
+    return "is setgid";
+  if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0) return "has file capabilities";
+  return NULL;
+}
+
+static const char *architecture_of(const GElf_Ehdr *header) {
+  switch (header->e_machine) {
+    case EM_386:
+      return "32-bit x86";
+    case EM_X86_64:
+      return header->e_ident[EI_CLASS] == ELFCLASS64 ? "x86-64" : "x32";
+    case EM_ARM:
+      return "32-bit Arm";
+    case EM_AARCH64:
+      return "64-bit Arm";
+    default:
+      return "another architecture";
+  }
+}
+
+// `subject` is what to call the file.
+static program_verdict inspect_binary(const char *path, const char *subject, char **cause) {
+  const char *privilege = privilege_of(path);
+  if (privilege) {
+    *cause = g_strdup_printf("%s %s, so the loader ignores LD_PRELOAD; run a plain copy of it", subject,
+                             privilege);
+    return PROGRAM_UNREACHABLE;
+  }
+  elf_facts facts = read_elf(path);
+  if (!facts.is_elf) return PROGRAM_PLAIN;
+  GElf_Ehdr ours = read_elf(own_path()).header;
+  if (facts.header.e_machine != ours.e_machine || facts.header.e_ident[EI_CLASS] != ours.e_ident[EI_CLASS]) {
+    *cause = g_strdup_printf("%s is built for %s and this poolhall for %s, so it cannot be preloaded there",
+                             subject, architecture_of(&facts.header), architecture_of(&ours));
+    return PROGRAM_UNREACHABLE;
+  }
+  if (!facts.is_dynamic) {
+    *cause =
+        g_strdup_printf("%s is statically linked, so nothing can be preloaded; use a dynamic build", subject);
+    return PROGRAM_UNREACHABLE;
+  }
+  if (facts.defines_malloc) {
+    *cause = g_strdup_printf("%s brings its own malloc, which no preloaded library can replace", subject);
+    return PROGRAM_UNREACHABLE;
+  }
+  if (facts.sanitizer) {
+    *cause = g_strdup_printf("%s brings its own malloc in %s, and that sanitizer allows no other", subject,
+                             facts.sanitizer);
+    return PROGRAM_SANITIZED;
+  }
+  if (facts.rival) {
+    *cause = g_strdup_printf("%s brings its own malloc in %s", subject, facts.rival);
+    return PROGRAM_LINKS_RIVAL;
+  }
+  return PROGRAM_PLAIN;
+}
+
+program_verdict program_inspect(const char *name, char **cause) {
+  enum { KERNEL_SCRIPT_DEPTH = 5 };
+  g_autofree char *path = g_find_program_in_path(name);
+  if (!path) return PROGRAM_PLAIN;
+  int depth = 0;
+  for (char *interpreter; depth < KERNEL_SCRIPT_DEPTH && (interpreter = interpreter_of(path)); depth++) {
+    g_free(path);
+    path = interpreter;
+  }
+  g_autofree char *subject =
+      depth ? g_strdup_printf("%s, the interpreter of %s,", path, name) : g_strdup(name);
+  return inspect_binary(path, subject, cause);
+}
