@@ -1,5 +1,5 @@
-// What the dynamic loader knows about modules. Nothing here takes its lock or allocates, and only
-// os_loader_start and os_loader_study make a system call that a sandbox might forbid.
+// What the dynamic loader knows about modules. Nothing here takes its lock, and only
+// os_loader_start makes a system call that a sandbox might forbid.
 
 #pragma once
 
@@ -35,6 +35,9 @@ os_module os_libc_module(void);
 
 // False before the C library has started, and while the loader is changing its lists.
 bool os_loader_is_ready(void);
+
+// Makes dlopen safe in a constructor that runs before the C library's own.
+void os_start_libc(void);
 
 // Where the first thread's stack ends.
 uintptr_t os_first_stack_end(void);

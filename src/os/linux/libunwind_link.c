@@ -120,8 +120,10 @@ static void initialise_without_pipe(void) {
 }
 
 const char *os_unwind_load(void) {
-  // RTLD_LOCAL keeps its _Unwind_ functions from replacing the C++ runtime's.
-  void *library = dlopen(LIBUNWIND_FILE, RTLD_NOW | RTLD_LOCAL);
+  os_start_libc();
+  // RTLD_LOCAL keeps its _Unwind_ functions from replacing the C++ runtime's. RTLD_DEEPBIND keeps it out of
+  // the game's wrappers of libc, and of any other libunwind that the game has.
+  void *library = dlopen(LIBUNWIND_FILE, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
   if (!library) return dlerror();
   __typeof__(unw_create_addr_space) *create_addr_space;
   __typeof__(unw_set_caching_policy) *set_caching_policy;

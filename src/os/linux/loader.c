@@ -3,6 +3,7 @@
 #include "os/loader.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <link.h>
@@ -135,9 +136,29 @@ os_module os_libc_module(void) {
   return module_or_nothing((uintptr_t)gnu_get_libc_version());
 }
 
+static bool libc_has_started(void) {
+  return environ || program_invocation_name[0];
+}
+
 bool os_loader_is_ready(void) {
-  // A dlopen before libc's constructor would run that constructor with no environment.
-  return environ && _r_debug.r_state == RT_CONSISTENT;
+  return libc_has_started() && _r_debug.r_state == RT_CONSISTENT;
+}
+
+// dlopen runs libc's constructors if they are still due, with the arguments and environment that those
+// same constructors were to record: none. They only set variables, so they can run twice.
+void os_start_libc(void) {
+  const struct link_map *map = os_libc_module().handle;
+  if (libc_has_started() || !map) return;
+  void (*const *constructors)(int, char **, char **) = NULL;
+  size_t count = 0;
+  for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
+    if (entry->d_tag == DT_INIT_ARRAY) constructors = (void *)(map->l_addr + entry->d_un.d_ptr);
+    if (entry->d_tag == DT_INIT_ARRAYSZ) count = entry->d_un.d_val / sizeof *constructors;
+  }
+  // The kernel leaves the number of arguments, the arguments and the environment at the end of the stack.
+  int argc = (int)*(const intptr_t *)__libc_stack_end;
+  char **argv = (char **)__libc_stack_end + 1;
+  for (size_t i = 0; constructors && i < count; i++) constructors[i](argc, argv, argv + argc + 1);
 }
 
 uintptr_t os_first_stack_end(void) {

@@ -72,7 +72,7 @@ void stacks_after_dlclose(void) {
   sites_review();
 }
 
-// Other libraries' constructors run before ours, and may allocate a great deal. dlopen is safe for them, but
+// Other constructors may run before ours, and allocate a great deal. dlopen is safe for them, but
 // not for the loader, and for libc only as a last resort: it may be in dlerror.
 static stack_id early_stack(const os_frame *first, bool exact) {
   bool may_load = !exact && os_loader_is_ready() && !holds(&loader, first->pc);

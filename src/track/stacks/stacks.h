@@ -25,9 +25,9 @@ enum {
 // False if there is no memory.
 bool stacks_start(unsigned max_depth, bool verify);
 
-// Call from the library's constructor. Loads libunwind, unless an earlier stacks_current found a safe moment
-// to, and completes the stacks taken until then. If it is missing, says so and gives false; each stack is
-// then its first frame alone, and cut.
+// Call from the library's constructor, even one that runs before libc's. Loads libunwind, unless an earlier
+// stacks_current found a safe moment to, and completes the stacks taken until then. If it is missing, says so
+// and gives false; each stack is then its first frame alone, and cut.
 bool stacks_load_unwinder(void);
 
 // The stack of `caller`, which OS_CALLER() gave in a function that has not returned yet.
