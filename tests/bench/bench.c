@@ -81,7 +81,7 @@ void add_level_blocks(block_list *list, dice *die, size_t bytes) {
 
 void churn_temporaries(dice *die, size_t count) {
   enum { DEEPEST = 1000 };
-  void *blocks[DEEPEST];
+  void *blocks[DEEPEST] = {0};
   block_list live = {blocks, 0};
   while (count > 0) {
     size_t entered = roll_between(die, 1, DEEPEST - live.count);

@@ -3,7 +3,7 @@
 
 #include "game.h"
 
-enum { RAIDERS = 48, SIGHT_TILES = 64, GUN_RANGE_TILES = 6, DEBRIS_PER_KILL = 1500, FEED_LINES = 5 };
+enum { RAIDERS = 48, SIGHT_TILES = 64, GUN_RANGE_TILES = 6, DEBRIS_PER_KILL = 400, FEED_LINES = 5 };
 
 typedef struct {
   tile at;
