@@ -21,3 +21,21 @@ $(BUILD)/bench/trivial: tests/bench/trivial.c
 $(BUILD)/bench/empty.so:
 	@mkdir -p $(@D)
 	$(CC) -shared -nostdlib -x c /dev/null -o $@
+
+# docs/benchmarks.md describes the variables. Make passes those given on its command line on to the scripts.
+RESULTS ?= $(BUILD)/bench/results
+PLOT ?= $(BUILD)/bench/frames.svg
+
+.PHONY: bench bench-summary bench-plot
+bench:
+	@scripts/install-packages build bench >&2
+	@$(MAKE) --silent $(SUBMAKE_FLAGS) all bench-programs >&2
+	@BUILD='$(BUILD)' RESULTS='$(RESULTS)' tests/bench/run $(ONLY)
+
+bench-summary:
+	@tests/bench/summarise '$(RESULTS)'/*/*.json
+
+bench-plot:
+	@tests/bench/plot '$(PLOT)' '$(RESULTS)'/frames/*.json
+
+bench_FIXTURES = bench-programs

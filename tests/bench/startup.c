@@ -1,6 +1,5 @@
 // The time and memory that a short-lived process takes, from fork to exit, as medians of many starts.
 #include <stdio.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,17 +8,27 @@
 
 enum { STARTS = 100 };
 
-int main(int argc, char **argv) {
-  // A leading `env NAME=VALUE...` is applied here: running env would add its own start-up to the time, and
-  // preloading this program would add its memory to every child's peak.
-  char **command = argv + 1;
-  if (argc > 1 && strcmp(basename(*command), "env") == 0) {
-    for (command++; *command && strchr(*command, '='); command++) putenv(*command);
+// Starts again without the preload and keeps it for the children alone, so that an allocator adds nothing to
+// the cost of this program's fork.
+static void pass_preload_on(char **argv) {
+  const char *preload = getenv("LD_PRELOAD");
+  if (preload) {
+    setenv("CHILD_PRELOAD", preload, 1);
+    unsetenv("LD_PRELOAD");
+    execv("/proc/self/exe", argv);
+    fail("/proc/self/exe");
   }
-  if (!*command) {
-    fputs("usage: startup [env NAME=VALUE...] PATH [ARGUMENT...]\n", stderr);
+  preload = getenv("CHILD_PRELOAD");
+  if (preload) setenv("LD_PRELOAD", preload, 1);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2) {
+    fputs("usage: startup PATH [ARGUMENT...]\n", stderr);
     return 2;
   }
+  pass_preload_on(argv);
+  char **command = argv + 1;
 
   double times[STARTS];
   double peaks[STARTS];
