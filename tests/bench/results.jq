@@ -25,7 +25,7 @@ def geometric_mean: if length > 0 and all then map(log) | add / length | exp els
 def decimals($places):
   (fabs * pow(10; $places) | round | tostring) as $digits
   | (("0" * ($places + 1 - ($digits | length)) // "") + $digits) as $padded
-  | (if . < 0 then "-" else "" end) + $padded[:-$places] + "." + $padded[-$places:];
+  | (if . < 0 and $digits != "0" then "-" else "" end) + $padded[:-$places] + "." + $padded[-$places:];
 
 def figure: if . == null then "-" elif fabs >= 100 or . == round then round | tostring else decimals(1) end;
 def times: if . == null then "-" else decimals(2) + "x" end;

@@ -6,7 +6,7 @@
 
 #include "bench.h"
 
-enum { STARTS = 100 };
+enum { STARTS = 400 };
 
 // Starts again without the preload and keeps it for the children alone, so that an allocator adds nothing to
 // the cost of this program's fork.
