@@ -59,10 +59,10 @@ test_a_mistyped_benchmark_is_refused_before_any_runs() {
 }
 
 test_a_benchmark_goes_from_run_to_table() {
-  run env BUILD="$BUILD" RESULTS=results ROUNDS=1 ALLOCATORS=glibc,poolhall,empty \
+  run env BUILD="$BUILD" RESULTS=results ROUNDS=1 ALLOCATORS=glibc,empty \
     "$ROOT/tests/bench/run" startup/trivial
   assert_status 0
-  assert_matches "$stdout" '\| poolhall +\| +[0-9.]+ \| +[0-9]+ \|'
+  assert_matches "$stdout" '\| empty +\| +[0-9.]+ \| +[0-9]+ \|'
   assert_equal "$("$ROOT/tests/bench/summarise" results/*/*.json)" "$stdout"
 }
 
