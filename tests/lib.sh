@@ -110,12 +110,12 @@ run_test() {
   fi
 }
 
-# Runs every test_ function, and ends the suite.
+# Runs every test_ function and prints the plan. It is the last command of a suite, and gives its status.
 run_tests() {
   local test_function
   for test_function in $(compgen -A function test_); do
     run_test "${test_function#test_}" "$test_function"
   done
   echo "1..$tests_run"
-  exit $((tests_failed > 0))
+  ((tests_failed == 0))
 }

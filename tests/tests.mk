@@ -8,6 +8,7 @@
 #   UNIT_VARIANTS       further builds of unit tests, as NAME_test.tsan, NAME_test.ubsan or NAME_test.asan
 #   AREA_FIXTURES       what to build before the shell suites in tests/AREA/ run
 #   SERIAL_SUITES       suites that need the machine alone, as tests/AREA/NAME_test.sh or NAME_test
+#   TEST_PACKAGE_GROUPS further groups of scripts/packages.txt to install
 
 JOBS ?= $(shell nproc)
 # A second make sees the packages that the first one installed.
@@ -29,7 +30,7 @@ SERIAL = $(filter $(SERIAL_SUITES) $(addprefix $(UNIT)/,$(SERIAL_SUITES)),$(SUIT
 
 .PHONY: test test-programs
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build test $(TEST_PACKAGE_GROUPS)
 	@$(MAKE) --silent $(SUBMAKE_FLAGS) test-programs
 	@BUILD='$(BUILD)' JOBS=$(JOBS) tests/run $(filter-out $(SERIAL),$(SUITES)) --serial $(SERIAL)
 
