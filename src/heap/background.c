@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "heap/page_supply.h"
 #include "heap/upkeep.h"
 #include "os/os.h"
 
@@ -13,6 +14,11 @@ static struct {
   _Atomic bool running, forbidden;
   _Atomic uint32_t bell;
 } background;
+
+static void set_running(bool running) {
+  store_relaxed(&background.running, running);
+  page_supply_expect_help(running);
+}
 
 static void work(void) {
   for (;;) {
@@ -47,8 +53,8 @@ void background_start(void) {
   int saved_errno = errno;
   if (!load_relaxed(&background.running) && !load_relaxed(&background.forbidden) &&
       os_at_thread_end(starter_ends)) {
-    store_relaxed(&background.running, true);
-    if (!os_helper_start(&background.thread, work)) store_relaxed(&background.running, false);
+    set_running(true);
+    if (!os_helper_start(&background.thread, work)) set_running(false);
   }
   errno = saved_errno;
   os_lock_drop(&background.lock);
@@ -58,7 +64,7 @@ bool background_stop(void) {
   os_lock_take(&background.lock);
   bool was_running = background_is_running() && os_helper_is_here(&background.thread);
   if (was_running) {
-    store_relaxed(&background.running, false);
+    set_running(false);
     ring();
     os_helper_join(&background.thread);
   }
@@ -83,5 +89,5 @@ bool background_wake(void) {
 
 void background_forget(void) {
   store_relaxed(&background.lock.state, LOCK_FREE);
-  store_relaxed(&background.running, false);
+  set_running(false);
 }

@@ -32,8 +32,7 @@ run *big_block_create(size_t size, size_t alignment) {
     block = mapping_create(size, alignment, filled && size > RUN_BYTES_MAX);
   }
   // Also when the system has no more mappings to give.
-  if (!block)
-    block = take_run(size, alignment, filled && size <= REMAPPED_BYTES_MIN ? TAKE_FAULTED : TAKE_ANY);
+  if (!block) block = take_run(size, alignment, filled ? TAKE_FAULTED : TAKE_ANY);
   if (block) density_watch(block, predicted);
   return block;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "heap/faults.h"
 #include "heap/page_heap.h"
 #include "heap/page_map.h"
 #include "os/message.h"
@@ -204,12 +205,17 @@ void class_pool_expect_taken(void *block) {
 
 // `span` is a copy, since frees go on meanwhile.
 static void discard_free_pages(const run *span, size_t bytes) {
+  bool first_hole = true;
   for (size_t first = 0; first < span->blocks; first++) {
     size_t end = first;
     while (end < span->blocks && is_free(span, end)) end++;
     uintptr_t from = round_up((uintptr_t)span->base + first * bytes, os_page_size());
     uintptr_t to = round_down((uintptr_t)span->base + end * bytes, os_page_size());
-    if (from < to) os_discard((void *)from, to - from);
+    if (from < to) {
+      if (first_hole) faults_forbid_huge(span->base, span->size);
+      first_hole = false;
+      os_discard((void *)from, to - from);
+    }
     first = end;
   }
 }

@@ -1,5 +1,6 @@
 #include "heap/mapping.h"
 
+#include "heap/faults.h"
 #include "heap/page_heap.h"
 #include "os/os.h"
 
@@ -77,7 +78,7 @@ run *mapping_create(size_t size, size_t alignment, bool dense) {
     page_heap_give_record(mapping);
     return NULL;
   }
-  if (dense) os_use_huge_pages(base, size, true);
+  if (dense && faults_choose_huge(PAGES_LEARNING)) os_use_huge_pages(base, size, true);
   mapping->zero_tail = size;
   enter(mapping, base, size);
   return mapping;
@@ -99,7 +100,7 @@ bool mapping_resize(run *mapping, size_t size) {
   withdraw(mapping);
   os_lock_drop(&mappings.lock);
   char *base = os_remap(mapping->base, mapping->size, size);
-  if (base && dense) os_use_huge_pages(base, size, true);
+  if (base && dense && faults_choose_huge(PAGES_LEARNING)) os_use_huge_pages(base, size, true);
   enter(mapping, base ? base : mapping->base, base ? size : mapping->size);
   return base != NULL;
 }

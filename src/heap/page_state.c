@@ -1,18 +1,29 @@
 #include "heap/page_state.h"
 
 #include "heap/page_map.h"
-#include "heap/page_supply.h"
+#include "os/os.h"
 
 page_state pages;
 
 // A cut leaves up to two remainders, and a new region has a margin.
 enum { RECORDS_PER_OPERATION = 4 };
 
+bool pages_add_records(size_t count) {
+  size_t size = round_up((count + 1) * sizeof(run), RECORD_SLAB_BYTES);
+  run *slab = pages.fixed ? NULL : os_map_sparse(size);
+  if (!slab) return false;
+  if (count) os_populate(slab, size);
+  os_lock_take(&pages.lock);
+  run_store_add_slab(&pages.records, slab, size);
+  os_lock_drop(&pages.lock);
+  return true;
+}
+
 bool pages_lock_with_records(void) {
   os_lock_take(&pages.lock);
   while (unlikely(pages.records.spare_count < RECORDS_PER_OPERATION)) {
     os_lock_drop(&pages.lock);
-    if (!page_supply_add_records(0)) return false;
+    if (!pages_add_records(0)) return false;
     os_lock_take(&pages.lock);
   }
   return true;
@@ -57,6 +68,14 @@ run *pages_cut(run *from, char *base, size_t size, run_use use) {
   if (base + size < end) free_runs_add(set_of(kind), new_part(base + size, end, zero_from, kind));
   if (start < base) free_runs_add(set_of(kind), new_part(start, base, zero_from, kind));
   return new_part(base, base + size, zero_from, use);
+}
+
+run *pages_claim_units(run *from, size_t unit, bool all) {
+  uintptr_t start = round_up((uintptr_t)from->base, unit);
+  uintptr_t end = round_down((uintptr_t)run_end(from), unit);
+  if (start >= end) return NULL;
+  if (!all) start = end - unit;
+  return pages_cut(from, (char *)start, end - start, RUN_CLAIMED);
 }
 
 static void absorb(run *merged, run *neighbour) {

@@ -1,5 +1,5 @@
-// The state behind the page heap, and the cuts and merges that keep it whole. Only page_heap.c and
-// page_supply.c include this. One lock guards it all, and is never held across a system call.
+// The state behind the page heap, and the cuts and merges that keep it whole. Only the page heap's
+// own files include this. One lock guards it all, and is never held across a system call.
 
 #pragma once
 
@@ -25,6 +25,11 @@ typedef struct {
 } page_state;
 INTERNAL page_state pages;
 
+#define RECORD_SLAB_BYTES (256 * KIB)
+
+// Adds a slab to the store of records, faulted if it is for a positive `count`. Call without the lock.
+bool pages_add_records(size_t count);
+
 // Takes the lock once there are records enough for any one operation. False, without it, if not.
 bool pages_lock_with_records(void);
 
@@ -37,6 +42,9 @@ run *pages_ending_at(const char *edge, run_use use);
 
 // Takes a range out of a free run, which keeps what lies on either side.
 run *pages_cut(run *from, char *base, size_t size, run_use use);
+
+// Claims the last whole `unit` of a free run, or all its whole units, or gives NULL if it has none.
+run *pages_claim_units(run *from, size_t unit, bool all);
 
 // Makes a run warm or cold, merged with its like neighbours. Gives the merged run.
 run *pages_put(run *freed, run_use use);

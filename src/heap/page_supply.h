@@ -1,8 +1,9 @@
-// Moves memory between the system and the page heap: maps regions, warms cold runs and cools warm ones.
+// Moves memory between the system and the page heap: warms cold runs and cools warm ones.
 // A run is claimed while its system call is under way, so the lock is free for other threads.
 
 #pragma once
 
+#include "heap/faults.h"
 #include "heap/run.h"
 
 // Gives a warm run of at least `size` bytes, or NULL. Call with the page heap's lock, which is dropped
@@ -11,17 +12,14 @@ run *page_supply_warm_now(size_t size, bool faults_first);
 
 // Faults up to one huge page, where it helps to form a warm run of `contiguous` bytes. With `offer`, the
 // system may take it back. False if there is no memory.
-bool page_supply_warm_ahead(size_t contiguous, bool offer);
+bool page_supply_warm_ahead(size_t contiguous, page_choice choice, bool offer);
 
 // Gives back up to one huge page from one of the smallest warm runs of at least `size` bytes, or failing
 // that from the largest warm run, unless that is under `least` bytes. Gives how much.
 size_t page_supply_cool(size_t size, size_t least);
 
-// Unmaps every free run, for when address space has run out. Gives whether there was any.
-bool page_supply_unmap_free(void);
-
-// Adds a slab to the store of records, with the faults taken for a positive `count` of them.
-bool page_supply_add_records(size_t count);
+// Says whether a background thread is warming ahead.
+void page_supply_expect_help(bool expected);
 
 // Maps and faults `size` bytes. If `fixed`, they are all that the heap will ever have.
 bool page_supply_prewarm(size_t size, bool fixed);

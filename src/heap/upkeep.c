@@ -5,6 +5,7 @@
 #include "heap/mapping.h"
 #include "heap/page_heap.h"
 #include "heap/page_supply.h"
+#include "heap/regions.h"
 #include "heap/sparse_pools.h"
 
 // Memory goes back once it has lain free for a whole period.
@@ -15,11 +16,11 @@ enum { BURST_MEMORY_PERIODS = 20 };
 enum { PRESSURE_CHECK_MS = 100 };
 enum { DEAD_CACHES_PER_PERIOD = 256, DEAD_CACHES_PER_STEP = 4 };
 
-#define RESERVE_BYTES_MIN (8 * MIB)
+#define RESERVE_BYTES_MIN (4 * MIB)
 
 // The reserve's limit is this plus a fraction of what is in use.
-#define RESERVE_BYTES_BASE (14 * MIB)
-enum { RESERVE_FRACTION = 16 };
+#define RESERVE_BYTES_BASE (16 * MIB)
+enum { RESERVE_FRACTION = 16, BURSTS_IN_RESERVE = 8 };
 
 // Without a background thread nothing ages while the game is idle, so only this much is kept at first.
 #define INLINE_KEEP_BYTES (16 * MIB)
@@ -49,6 +50,10 @@ static struct {
   _Atomic bool waiting;
 } upkeep = {.warm_limit = SIZE_MAX};
 
+static uint64_t now_ms(void) {
+  return os_now_us() / 1000;
+}
+
 void upkeep_set_floor(size_t bytes) {
   upkeep.floor = bytes;
 }
@@ -63,7 +68,7 @@ static demand remembered_demand(void) {
 }
 
 static size_t reserve_target(const page_survey *heap) {
-  return min_size(RESERVE_BYTES_MIN + 2 * remembered_demand().rise, reserve_limit(heap));
+  return min_size(RESERVE_BYTES_MIN + BURSTS_IN_RESERVE * remembered_demand().rise, reserve_limit(heap));
 }
 
 // The warm memory that aging leaves alone.
@@ -134,12 +139,15 @@ static bool fill_reserve(const page_survey *heap, size_t target) {
   size_t contiguous = min_size(max_size(2 * remembered_demand().largest, huge), target / 2);
   bool wanted = heap->useful_warm + huge <= target || heap->largest_warm < contiguous;
   if (!wanted || heap->warm + huge > upkeep.warm_limit) return false;
-  return page_supply_warm_ahead(max_size(contiguous, huge), upkeep.warm_limit != SIZE_MAX);
+  // With time in hand, a huge page is worth any wait.
+  bool urgent = heap->useful_warm < target - target / 4 || heap->largest_warm < contiguous;
+  return page_supply_warm_ahead(max_size(contiguous, huge), urgent ? PAGES_LEARNING : PAGES_HUGE,
+                                upkeep.warm_limit != SIZE_MAX);
 }
 
 static uint32_t step_ahead(void) {
   mapping_finish_destroys();
-  uint64_t now = os_now_ms();
+  uint64_t now = now_ms();
   page_survey heap = observe(now);
   check_pressure(&heap, now);
   size_t target = reserve_target(&heap);
@@ -180,7 +188,7 @@ static void release_hastily(page_survey *heap, size_t most) {
 void upkeep_step_inline(void) {
   if (page_supply_is_fixed() || !os_lock_try(&upkeep.lock)) return;
   mapping_finish_destroys();
-  uint64_t now = os_now_ms();
+  uint64_t now = now_ms();
   page_survey heap = observe(now);
   size_t kept = kept_bytes(&heap, 0);
   size_t most = kept_bytes(&heap, INLINE_KEEP_BYTES);
@@ -220,7 +228,8 @@ bool upkeep_make_room(void) {
   os_lock_take(&upkeep.lock);
   cache_registry_sweep(SIZE_MAX);
   bool any = mapping_finish_destroys();
-  any |= page_supply_unmap_free();
+  while (page_supply_cool(SIZE_MAX, USEFUL_RUN_BYTES)) continue;
+  any |= regions_unmap_cold();
   os_lock_drop(&upkeep.lock);
   return any;
 }

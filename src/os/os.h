@@ -52,8 +52,8 @@ bool os_page_is_resident(const void *page);
 void os_wait(_Atomic uint32_t *word, uint32_t expected, uint32_t timeout_ms);
 void os_wake_one(_Atomic uint32_t *word);
 
-// A steady clock that is cheap and moves in steps of a few milliseconds.
-uint64_t os_now_ms(void);
+// A steady clock. Reading it is a system call.
+uint64_t os_now_us(void);
 
 // Tells other threads that its holder has ended, with no help from the holder: key destructors miss
 // the last allocations of a thread.

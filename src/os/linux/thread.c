@@ -25,10 +25,10 @@ void os_wake_one(_Atomic uint32_t *word) {
 }
 
 // A system call, not the vDSO: libc's clock_gettime is a favourite of wrappers, and callers are rare.
-uint64_t os_now_ms(void) {
+uint64_t os_now_us(void) {
   struct timespec now = {0};
-  SYSCALL(clock_gettime, CLOCK_MONOTONIC_COARSE, &now);
-  return (uint64_t)now.tv_sec * MS_PER_SECOND + (uint64_t)now.tv_nsec / NS_PER_MS;
+  SYSCALL(clock_gettime, CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
 // The kernel marks a robust mutex when its holder dies.
