@@ -16,3 +16,9 @@ $(COMMAND): $(COMMAND_OBJECTS)
 $(BUILD)/command/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(COMMAND_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Rewrites what follows "## Options" in the command's page, from the options table and the subcommands.
+.PHONY: option-docs
+option-docs: $(COMMAND)
+	{ sed '/^## Options$$/q' docs/command.md && $(COMMAND) manual; } >$(BUILD)/command.md
+	cp $(BUILD)/command.md docs/command.md

@@ -11,6 +11,17 @@
 
 static gboolean wants_help;
 
+// A repeated flag adds to a list, and replaces any other value.
+static void store_setting(GPtrArray *settings, const option *which, const char *text) {
+  g_autofree char *variable = variable_name(which->name);
+  g_autofree char *start = g_strconcat(variable, "=", NULL);
+  guint place = 0;
+  while (place < settings->len && !g_str_has_prefix(settings->pdata[place], start)) place++;
+  g_autofree char *earlier = place < settings->len ? g_ptr_array_steal_index(settings, place) : NULL;
+  bool adds = earlier && which->kind == OPTION_LIST;
+  g_ptr_array_add(settings, g_strconcat(adds ? earlier : start, adds ? ":" : "", text, NULL));
+}
+
 // `flag` is "--name". A switch has no `text`.
 static gboolean take_library_option(const char *flag, const char *text, void *settings, GError **error) {
   (void)error;
@@ -19,8 +30,7 @@ static gboolean take_library_option(const char *flag, const char *text, void *se
   if (!text) text = "1";
   const char *expected = option_parse(&which, text, &unused);
   if (expected) fail_usage("%s cannot be \"%s\": expected %s", flag, text, expected);
-  g_autofree char *variable = variable_name(which.name);
-  g_ptr_array_add(settings, g_strconcat(variable, "=", text, NULL));
+  store_setting(settings, &which, text);
   return TRUE;
 }
 

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -52,6 +53,17 @@ void launch_exec(char *const *command) {
             g_strerror(problem));
 }
 
+// A blocked signal is queued even if, as under nohup, it is ignored.
+static bool is_ignored(int number) {
+  struct sigaction action;
+  return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+// The terminal signals its whole foreground group, except that a hang-up goes to the session's leader.
+static bool reached_whole_group(const siginfo_t *received) {
+  return received->si_code == SI_KERNEL && !(received->si_signo == SIGHUP && getsid(0) == getpid());
+}
+
 launch_result launch_and_wait(char *const *command) {
   return launch_redirected(command, NULL);
 }
@@ -81,9 +93,8 @@ launch_result launch_redirected(char *const *command, const int *streams) {
     if (received.si_signo == SIGCHLD) {
       if (wait4(result.pid, &result.status, WNOHANG, &result.usage) == result.pid) break;
     } else if (received.si_pid != result.pid) {
-      result.signal_received = received.si_signo;
-      // The terminal's signals come from the kernel, and have reached the child already.
-      if (received.si_code != SI_KERNEL) kill(result.pid, received.si_signo);
+      if (!is_ignored(received.si_signo)) result.signal_received = received.si_signo;
+      if (!reached_whole_group(&received)) kill(result.pid, received.si_signo);
     }
   }
   signal(SIGCHLD, on_child_before);

@@ -14,13 +14,14 @@
   X(compare)           \
   X(stopwatch)         \
   X(probe)             \
+  X(manual)            \
   /* end */
 // clang-format on
 
 #define DECLARE(name) extern const subcommand name##_subcommand;
 SUBCOMMANDS(DECLARE)
 #define ADDRESS(name) &name##_subcommand,
-static const subcommand *const subcommands[] = {SUBCOMMANDS(ADDRESS) NULL};
+const subcommand *const subcommands[] = {SUBCOMMANDS(ADDRESS) NULL};
 
 static void print_help(FILE *stream) {
   fputs("Usage:\n  poolhall SUBCOMMAND [OPTION...]\n\nThe allocator for games.\n\nSubcommands:\n", stream);

@@ -27,7 +27,7 @@ void fail_with(int exit_status, const char *format, ...) {
 }
 
 // Whether `edits` insertions, deletions, replacements or swaps of neighbours turn one word into the other.
-static bool within_edits(const char *one, const char *other, int edits) {  // NOLINT(misc-no-recursion)
+static bool within_edits(const char *one, const char *other, int edits) {
   while (*one && g_ascii_tolower(*one) == g_ascii_tolower(*other)) one++, other++;
   if (!*one || !*other) return strlen(one) + strlen(other) <= (size_t)edits;
   if (edits-- == 0) return false;

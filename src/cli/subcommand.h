@@ -20,3 +20,6 @@ typedef struct {
   // with NULL. Gives the exit status.
   int (*main)(char **operands, char **settings);
 } subcommand;
+
+// All of them, ended by NULL.
+extern const subcommand *const subcommands[];

@@ -19,10 +19,15 @@
 enum { FIRST_READINGS_DESCRIPTOR = 100 };
 
 static FILE *new_scratch_file(void) {
-  FILE *file = tmpfile();
+  g_autofree char *path = NULL;
+  g_autoptr(GError) error = NULL;
+  int first = g_file_open_tmp(NULL, &path, &error);
+  if (first < 0) fail("%s", error->message);
+  unlink(path);
+  // If one of our standard streams is closed, the file must not take its number.
+  FILE *file = fdopen(fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "a+");
   if (!file) fail("cannot make a temporary file: %s", g_strerror(errno));
-  fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
-  fcntl(fileno(file), F_SETFL, O_APPEND);
+  close(first);
   return file;
 }
 
