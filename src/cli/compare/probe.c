@@ -14,6 +14,9 @@
 static bool glibc_serves_malloc(void) {
   enum { BLOCKS = 256, BLOCK_BYTES = 200 };
   struct mallinfo2 (*books)(void) = dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "mallinfo2");
+  // An allocator that has rebound even libc's own symbols, as poolhall does, leaves glibc nothing to serve.
+  Dl_info keeper;
+  if (!dladdr((void *)books, &keeper) || !g_str_has_suffix(keeper.dli_fname, LIBC_SO)) return false;
   void *blocks[BLOCKS];
   struct mallinfo2 before = books();
   for (size_t index = 0; index < BLOCKS; index++) blocks[index] = g_malloc(BLOCK_BYTES);
