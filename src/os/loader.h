@@ -29,7 +29,8 @@ void os_module_path(const os_module *module, char path[OS_PATH_BYTES]);
 // Gives the build id's size, 0 if there is none.
 size_t os_module_build_id(const os_module *module, const uint8_t **build_id);
 
-// The loader's own code, and the C library's.
+// The program, the loader and the C library.
+os_module os_program_module(void);
 os_module os_loader_module(void);
 os_module os_libc_module(void);
 

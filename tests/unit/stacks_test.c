@@ -165,6 +165,10 @@ static void check_signal_frames(int flags) {
   sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags}, NULL);
   const char *text = describe(steady(trap));
   assert_starts_with(text, "here handler ");
+#ifdef __i386__
+  // libunwind 1.6 cannot read the table that some kernels give their 32-bit signal trampoline.
+  if (strcmp(text, "here handler ? ...") == 0) skip();
+#endif
   assert_non_null(strstr(text, " !trap steady "));
   assert_starts_with(describe(interrupted), "!trap steady ");
   assert_false(is_cut(in_handler) || is_cut(interrupted));
@@ -331,7 +335,7 @@ static const stack_module *first_module(stack_id id) {
 // Loads by a relative path, leaves the folder, and never tells the walker of the dlclose.
 NAMED stack_id use_plugin(const char *name) {
   char *folder = realpath("/proc/self/exe", NULL);
-  assert_string_equal(first_module(here())->path, folder);
+  assert_string_equal(stacks_module(0)->path, folder);
   *strrchr(folder, '/') = '\0';
   assert_int_equal(chdir(folder), 0);
   void *plugin = dlopen(name, RTLD_NOW);

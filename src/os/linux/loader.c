@@ -66,7 +66,7 @@ void os_module_path(const os_module *module, char path[OS_PATH_BYTES]) {
   const char *name = is_program(map) ? program_path : map->l_name;
   const char *origin = origin_word ? ((const char *const *)module->handle)[origin_word] : NULL;
   path[0] = '\0';
-  if (!is_program(map) && name[0] != '/' && os_readable((uintptr_t)origin)) {
+  if (!is_program(map) && name[0] != '/' && origin && os_readable((uintptr_t)origin)) {
     strncat(path, origin, OS_PATH_BYTES - 2);
     strncat(path, "/", 2);
     name = basename(name);
@@ -126,6 +126,10 @@ static os_module module_or_nothing(uintptr_t address) {
   os_module module = {0};
   os_module_at(address, &module);
   return module;
+}
+
+os_module os_program_module(void) {
+  return module_or_nothing((uintptr_t)_r_debug.r_map->l_ld);
 }
 
 os_module os_loader_module(void) {

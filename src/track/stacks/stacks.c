@@ -8,6 +8,7 @@
 #include "os/os.h"
 #include "track/stacks/chains.h"
 #include "track/stacks/guesses.h"
+#include "track/stacks/modules.h"
 #include "track/stacks/plain.h"
 #include "track/stacks/tables_lock.h"
 
@@ -47,7 +48,9 @@ bool stacks_start(unsigned max_depth, bool verify) {
   size_t depth = min_size(max_size(max_depth, 1), STACK_DEPTH_LIMIT);
   walker_set_depth(depth);
   plain_start(depth);
-  return unwinder_stack_start() && sites_start() && chains_start();
+  uint32_t program;
+  return unwinder_stack_start() && sites_start() && chains_start() &&
+         modules_find(os_program_module().start, &program);
 }
 
 bool stacks_load_unwinder(void) {

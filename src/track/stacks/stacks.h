@@ -22,7 +22,7 @@ enum {
 
 // Call once, before anything else here. It neither allocates nor loads, so the first malloc may call it.
 // `max_depth` is from 1 to STACK_DEPTH_LIMIT. With `verify`, every stack is compared with a plain unwind.
-// False if there is no memory.
+// False, with a message, if there is no memory or glibc is too old.
 bool stacks_start(unsigned max_depth, bool verify);
 
 // Call from the library's constructor, even one that runs before libc's. Loads libunwind, unless an earlier
@@ -35,7 +35,8 @@ bool stacks_load_unwinder(void);
 // gives STACK_OURS. Needs under 1 KiB of stack, and takes no lock for a stack it has seen.
 stack_id stacks_current(const os_frame *caller);
 
-// The stack that a signal interrupted, from its handler's third argument.
+// The stack that a signal interrupted, from its handler's third argument. Takes microseconds and a lock, so
+// call it before pausing other threads.
 stack_id stacks_interrupted(const void *context);
 
 // Call after dlclose. Without it, an unloaded module is still noticed at the loader's next allocation, which
@@ -69,7 +70,7 @@ uint32_t stacks_count(void);
 // Writes at most `room` frames, innermost first, and gives their number. `cut` says that the stack went on.
 size_t stacks_read(stack_id id, stack_frame *frames, size_t room, bool *cut);
 
-// The modules that any frame is in, numbered densely. An unloaded one keeps its entry.
+// The program, which is module 0, and every module that a frame is in. An unloaded one keeps its entry.
 uint32_t stacks_module_count(void);
 const stack_module *stacks_module(uint32_t index);
 
