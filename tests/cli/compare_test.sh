@@ -77,6 +77,7 @@ test_a_library_is_added_by_any_path_and_name() {
   assert_status 0
   assert_equal "$(<seen)" $'libold.so.1\nlibold.so.1'
   assert_json '[.baseline, .contenders[].name]' '["old","old","jemalloc"]'
+  assert_lacks "$stdout" "~0%"
 }
 
 test_a_library_that_is_not_in_charge_is_refused() {

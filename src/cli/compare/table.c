@@ -36,6 +36,8 @@ static char *cell_text(const results *all, const contender *who, const column *s
   if (!results_summarise(all, who, shown->measure, &figures))
     return g_strdup_printf("%s%*s", who->failure ? "failed" : "-", SPREAD_WIDTH + RATIO_WIDTH + 1, "");
   g_autofree char *median = figure_text(figures.median / shown->unit);
+  // One sample says nothing of the spread, and 0% would claim that there is none.
+  if (contender_samples(who, shown->measure)->len == 1) figures.spread = NAN;
   g_autofree char *spread =
       isnan(figures.spread) ? g_strdup("") : g_strdup_printf("~%.0f%%", figures.spread * PERCENT);
   g_autofree char *ratio = isnan(figures.ratio) ? g_strdup("") : g_strdup_printf("%.2fx", figures.ratio);
