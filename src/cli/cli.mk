@@ -1,12 +1,12 @@
 # The `poolhall` command: every source under src/cli/, and the option parser it shares with the library.
 
 COMMAND := $(BUILD)/poolhall
-COMMAND_PACKAGES := glib-2.0 json-c libelf
+COMMAND_PACKAGES := glib-2.0 json-c libelf libdw zlib
 COMMAND_SOURCES := $(sort $(shell find src/cli -name '*.c')) src/options/options.c
 COMMAND_OBJECTS := $(COMMAND_SOURCES:%.c=$(BUILD)/command/%.o)
 # As system headers, the packages' own code is spared our warnings.
 COMMAND_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(COMMAND_PACKAGES)))
-COMMAND_LIBRARIES = $(shell pkg-config --libs $(COMMAND_PACKAGES)) -lm
+COMMAND_LIBRARIES = $(shell pkg-config --libs $(COMMAND_PACKAGES)) -liberty -lm
 
 all: $(COMMAND)
 

@@ -11,6 +11,10 @@
 // clang-format off
 #define SUBCOMMANDS(X) \
   X(run)               \
+  X(leaks)             \
+  X(report)            \
+  X(diff)              \
+  X(collect)           \
   X(compare)           \
   X(stopwatch)         \
   X(probe)             \

@@ -1,0 +1,13 @@
+// The formats of a report.
+
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/report/findings.h"
+#include "options/options.h"
+
+// A failure to write is left in the stream's error flag.
+typedef void renderer(FILE *out, const findings *found, const option_values *options);
+
+renderer render_text, render_json, render_folded, render_pprof;

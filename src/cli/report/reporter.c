@@ -1,0 +1,108 @@
+#include "cli/report/reporter.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "cli/report/debug_files.h"
+#include "cli/report/output.h"
+#include "cli/report/progress.h"
+#include "cli/report/words.h"
+#include "cli/variables.h"
+
+static void ignore_variable(const char *variable, const char *expected) {
+  (void)variable, (void)expected;
+}
+
+const reporter *reporter_start(char *const *settings) {
+  enum { MAX_EXIT_STATUS = 255 };
+  static reporter how = {.options = OPTION_DEFAULTS};
+  variables_set(settings);
+  options_from_environment(environ, &how.options, ignore_variable);
+  if (how.options.error_exitcode > MAX_EXIT_STATUS)
+    fail_usage("--error-exitcode cannot be %u: an exit status is at most %d", how.options.error_exitcode,
+               MAX_EXIT_STATUS);
+  how.rules = suppressions_read(how.options.suppressions);
+  debug_files_configure(how.options.debug_dir, how.options.debug_file);
+  return &how;
+}
+
+// Gives up early on what is plainly no capture, which may be endless.
+static GBytes *read_all(const char *path) {
+  enum { STEP_BYTES = 1 << 20 };
+  int descriptor = g_str_equal(path, "-") ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail("cannot read %s: %s", path, g_strerror(errno));
+  GString *bytes = g_string_new(NULL);
+  for (ssize_t got = 1;
+       got && memcmp(bytes->str, CAPTURE_MAGIC, MIN(bytes->len, CAPTURE_MAGIC_BYTES)) == 0;) {
+    size_t length = bytes->len;
+    got = read(descriptor, g_string_set_size(bytes, length + STEP_BYTES)->str + length, STEP_BYTES);
+    if (got < 0) fail("cannot read %s: %s", path, g_strerror(errno));
+    g_string_truncate(bytes, length + (size_t)got);
+  }
+  close(descriptor);
+  return g_string_free_to_bytes(bytes);
+}
+
+capture *reporter_load(const char *path) {
+  g_autoptr(GBytes) file = read_all(path);
+  g_autofree char *problem = NULL;
+  capture *loaded = capture_parse(file, &problem);
+  if (!loaded) fail("%s %s", g_str_equal(path, "-") ? "standard input" : path, problem);
+  return loaded;
+}
+
+bool reporter_write(const reporter *how, const findings *found, renderer *render, const char *path) {
+  FILE *out = output_open(path, false);
+  if (!out) return false;
+  if (render == render_text || !isatty(fileno(out))) progress_begin();
+  render(out, found, &how->options);
+  progress_end();
+  return output_close(out, path);
+}
+
+// The run cannot be had again, so what could not be written must not take the capture with it.
+static void rescue(const capture *from) {
+  g_autofree char *path = NULL;
+  int descriptor = g_file_open_tmp("poolhall-XXXXXX.capture", &path, NULL);
+  if (descriptor < 0) return;
+  close(descriptor);
+  if (output_save_capture(path, from->file))
+    say("the capture is kept as %s; `poolhall report` reads it", path);
+}
+
+static const capture *endangered;
+
+__attribute__((destructor)) static void rescue_endangered(void) {
+  if (endangered) rescue(endangered);
+}
+
+void reporter_rescue_at_exit(const capture *from) {
+  endangered = from;
+}
+
+static char *path_for(const char *pattern, const capture *from, naming names) {
+  if (!pattern || (names == NAME_IF_ASKED && !output_names_process(pattern))) return NULL;
+  return output_path(pattern, from->process->pid, names == NAME_PLAIN);
+}
+
+delivery reporter_deliver(const reporter *how, const capture *from, naming names, FILE *terminal) {
+  g_autofree char *capture_path = path_for(how->options.capture, from, names);
+  g_autofree char *json_path = path_for(how->options.json, from, names);
+  g_autofree char *text_path = path_for(how->options.output, from, names);
+  bool saved = capture_path && output_save_capture(capture_path, from->file);
+  delivery done = {.failed = capture_path && !saved};
+  if (names != NAME_IF_ASKED || json_path || text_path) {
+    progress_begin();
+    g_autoptr(findings) found = findings_new(from, how->rules);
+    done.found_bad = names != NAME_IF_ASKED && findings_are_bad(found);
+    if (text_path) done.failed |= !reporter_write(how, found, render_text, text_path);
+    if (!how->options.output && terminal && names != NAME_IF_ASKED)
+      render_text(terminal, found, &how->options);
+    if (json_path) done.failed |= !reporter_write(how, found, render_json, json_path);
+    progress_end();
+    done.failed |= !how->options.output && !terminal && !json_path && names != NAME_IF_ASKED;
+  }
+  if (done.failed && !saved) rescue(from);
+  return done;
+}
