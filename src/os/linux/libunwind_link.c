@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "os/loader.h"
+#include "os/probe.h"
 #include "os/unwind.h"
 
 #define QUOTE(text) #text
@@ -90,11 +91,26 @@ static int get_dyn_info_list_addr(unw_addr_space_t space, unw_word_t *list, void
   return -UNW_ENOINFO;
 }
 
+static uintptr_t span_of(uintptr_t address) {
+  return address | (OS_PROBE_BYTES - 1);
+}
+
+bool unwind_read_memory(unwind_view *view, unw_word_t address, unw_word_t *word) {
+  if (!os_readable(address)) return false;
+  view->real_span = span_of(address);
+  *word = *(const unw_word_t *)address;
+  return true;
+}
+
+// libunwind calls this for every byte of a table.
 static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *word, int write,
                       void *argument) {
   (void)space;
   unwind_view *view = argument;
-  return !write && view->read(view, address, word) ? 0 : -UNW_EINVAL;
+  if (write || address % sizeof *word != 0) return -UNW_EINVAL;
+  if (span_of(address) != view->real_span) return view->read(view, address, word) ? 0 : -UNW_EINVAL;
+  *word = *(const unw_word_t *)address;
+  return 0;
 }
 
 static int access_reg(unw_addr_space_t space, unw_regnum_t name, unw_word_t *word, int write,

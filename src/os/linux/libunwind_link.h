@@ -4,16 +4,15 @@
 #pragma once
 
 #include <libunwind.h>
-
-#include "os/probe.h"
+#include <stdbool.h>
 
 // What libunwind sees of the process. It is the `arg` of every accessor.
 typedef struct unwind_view {
   unw_word_t pc, sp, fp;
   bool (*read)(struct unwind_view *view, unw_word_t address, unw_word_t *word);
-  uintptr_t last_readable;  // the last byte of the span that was last read
-  bool covered;             // out: the last search found a table for the code
-  bool signal;              // out: and the table is of a signal's frame
+  uintptr_t real_span;  // the last byte of a span that is read as it is, without asking `read`
+  bool covered;         // out: the last search found a table for the code
+  bool signal;          // out: and the table is of a signal's frame
 } unwind_view;
 
 typedef struct {
@@ -28,13 +27,5 @@ typedef struct {
 
 extern libunwind_link libunwind;
 
-// A `read` that gives the process's real memory. libunwind calls it for every byte of a table.
-static inline bool unwind_read_memory(unwind_view *view, unw_word_t address, unw_word_t *word) {
-  if (address % sizeof *word != 0) return false;
-  if ((address | (OS_PROBE_BYTES - 1)) != view->last_readable) {
-    if (!os_readable(address)) return false;
-    view->last_readable = address | (OS_PROBE_BYTES - 1);
-  }
-  *word = *(const unw_word_t *)address;
-  return true;
-}
+// A `read` that gives the process's real memory.
+bool unwind_read_memory(unwind_view *view, unw_word_t address, unw_word_t *word);

@@ -106,9 +106,13 @@ typedef struct {
 static bool read_copied(unwind_view *view, unw_word_t address, unw_word_t *word) {
   const unwind_copy *copy = ((copied_frame *)view)->copy;
   uintptr_t offset = address - copy->start;
-  if (offset > copy->size - sizeof *word) return unwind_read_memory(view, address, word);
-  memcpy(word, copy->bytes + offset, sizeof *word);
-  return true;
+  if (offset < copy->size) {
+    memcpy(word, copy->bytes + offset, sizeof *word);
+    return true;
+  }
+  bool found = unwind_read_memory(view, address, word);
+  view->real_span = 0;  // the copy may cover the rest of it
+  return found;
 }
 
 size_t os_unwind_stack(const os_frame *first, bool exact, const unwind_copy *copy, uintptr_t *pcs,
