@@ -92,16 +92,17 @@ static void write_errors(capture_writer *writer) {
 void write_sample_records(capture_writer *writer, uint64_t growth) {
   write_sites(writer, growth);
   write_errors(writer);
-  STACK(1, 0, {0x1100, GAME}, {0x1900, GAME});
-  STACK(2, 0, {0x500, LIBRARY}, {0x1200, GAME}, {0x1900, GAME});
-  STACK(3, 1, {0x1300, GAME}, {0x7f1234567000, 0});
-  STACK(4, 0, {0x9000, DRIVER}, {0x600, LIBRARY}, {0x1900, GAME});
-  STACK(5, 0, {0x700, LIBRARY});
-  STACK(6, 0, {0x1600, GAME}, {0x1900, GAME});
-  STACK(7, 0, {0x1700, GAME, true}, {0x1900, GAME});
-  capture_write_module(writer, &(capture_module){GAME, TEXT("/nowhere/game"), TEXT("\x01\x02\x00\xff"), 1});
-  capture_write_module(writer,
-                       &(capture_module){DRIVER, TEXT("/usr/lib/nowhere/dri/card_dri.so"), TEXT("\x03\x04")});
+  STACK(1, 0, {0x1100, GAME, false}, {0x1900, GAME, false});
+  STACK(2, 0, {0x500, LIBRARY, false}, {0x1200, GAME, false}, {0x1900, GAME, false});
+  STACK(3, 1, {0x1300, GAME, false}, {0x7f1234567000, 0, false});
+  STACK(4, 0, {0x9000, DRIVER, false}, {0x600, LIBRARY, false}, {0x1900, GAME, false});
+  STACK(5, 0, {0x700, LIBRARY, false});
+  STACK(6, 0, {0x1600, GAME, false}, {0x1900, GAME, false});
+  STACK(7, 0, {0x1700, GAME, true}, {0x1900, GAME, false});
+  capture_write_module(
+      writer, &(capture_module){GAME, TEXT("/nowhere/game"), TEXT("\x01\x02\x00\xff"), .is_program = 1});
+  capture_write_module(writer, &(capture_module){DRIVER, TEXT("/usr/lib/nowhere/dri/card_dri.so"),
+                                                 .build_id = TEXT("\x03\x04")});
   capture_write_module(writer, &(capture_module){LIBRARY, TEXT("/usr/lib/nowhere/libsound.so"),
                                                  .file_bytes = 4096, .modified_ns = MS});
   capture_write_thread(writer, &(capture_thread){1, 4242, TEXT("game")});

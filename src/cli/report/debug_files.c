@@ -20,11 +20,9 @@ static char **user_files;
 static GHashTable *user_path_by_build_id;  // filled at first need, as walking the folders takes time
 
 static Elf *open_descriptor(int descriptor) {
-  struct stat facts;
   if (descriptor < 0) return NULL;
   elf_version(EV_CURRENT);
-  bool is_file = fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode);
-  Elf *file = is_file ? elf_begin(descriptor, ELF_C_READ_MMAP, NULL) : NULL;
+  Elf *file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
   if (file && (elf_kind(file) != ELF_K_ELF || elf_cntl(file, ELF_C_FDREAD) != 0))
     g_clear_pointer(&file, elf_end);
   close(descriptor);
@@ -32,8 +30,9 @@ static Elf *open_descriptor(int descriptor) {
 }
 
 static Elf *open_elf(const char *path) {
-  // Paths come from the capture, and a pipe would block.
-  return path ? open_descriptor(open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) : NULL;
+  // Paths come from the capture, and just opening a pipe or a device may block or do something.
+  if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) return NULL;
+  return open_descriptor(open(path, O_RDONLY | O_CLOEXEC));
 }
 
 // The caller frees it. Empty if there is none.
@@ -207,6 +206,10 @@ void debug_files_name_strangers(const capture *from) {
       g_autofree char *wanted = hex_of(module_at(from, index)->build_id, "");
       belongs = strcmp(wanted, build_id) == 0;
     }
-    if (!belongs) say("not using %s: it is from another build than any module in the capture", *each);
+    if (!*build_id) {
+      say("%s has no build id, so it is used only if a module's debug link vouches for it", *each);
+    } else if (!belongs) {
+      say("not using %s: it is from another build than any module in the capture", *each);
+    }
   }
 }
