@@ -5,7 +5,7 @@
 #include "os/message.h"
 
 // A stack starts small and doubles with each trip to the pool, up to these limits.
-enum { FIRST_SLOTS = 16, STACK_SLOTS_MAX = 512, STACK_SLOTS_MIN = 4, STACK_BYTES_MAX = 128 * KIB };
+enum { FIRST_SLOTS = 16, STACK_SLOTS_MAX = 512, STACK_SLOTS_MIN = 4, STACK_BYTES_MAX = 64 * KIB };
 
 // A thread that only frees is unloading something. Each block that it keeps could pin a page.
 enum { UNLOADING_FLUSHES = 64, UNLOADING_SLOTS = 64 };
