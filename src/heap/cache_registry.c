@@ -33,7 +33,7 @@ thread_cache *cache_registry_attach(void) {
   os_lock_take(&registry.lock);
   registry.threads++;
   thread_cache *cache = adopt();
-  pool_set *pools = &pool_sets[registry.count % THREAD_POOL_SETS];
+  pool_set *pools = &pool_sets[FIRST_THREAD_POOL_SET + registry.count % THREAD_POOL_SETS];
   os_lock_drop(&registry.lock);
   if (cache) return cache;
   cache = thread_cache_create(pools);

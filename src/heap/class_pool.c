@@ -8,7 +8,7 @@
 #include "os/message.h"
 #include "os/os.h"
 
-pool_set pool_sets[POOL_SET_COUNT];
+BIG_TABLE pool_set pool_sets[POOL_SET_COUNT];
 
 enum { SPAN_BYTES_MAX = 64 * KIB };
 

@@ -23,8 +23,8 @@ typedef struct {
   class_pool by_class[CLASS_COUNT];
 } pool_set;
 
-// The last set holds the heap's own data.
-enum { THREAD_POOL_SETS = 8, OWN_POOL_SET = THREAD_POOL_SETS, POOL_SET_COUNT };
+// The first set holds the heap's own data.
+enum { OWN_POOL_SET, FIRST_THREAD_POOL_SET, THREAD_POOL_SETS = 8, POOL_SET_COUNT };
 INTERNAL pool_set pool_sets[POOL_SET_COUNT];
 
 // Stores up to `count` blocks, lowest address last, and gives how many. Fewer means no memory.

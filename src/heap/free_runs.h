@@ -5,8 +5,9 @@
 
 #include "heap/run.h"
 
-// Sixteen bins to each doubling. Up to 32 pages, every size has a bin of its own.
-enum { BIN_BITS = 4, BINS_PER_LEVEL = 1 << BIN_BITS, LEVEL_COUNT = 32 };
+// Sixteen bins to each doubling. Up to 32 pages, every size has a bin of its own. From 124 GiB, all share
+// one.
+enum { BIN_BITS = 4, BINS_PER_LEVEL = 1 << BIN_BITS, LEVEL_COUNT = 22 };
 
 // A smaller run is a scrap, which most requests cannot use.
 #define USEFUL_RUN_BYTES (64 * KIB)

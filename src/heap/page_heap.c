@@ -23,7 +23,7 @@ static void give_locked(run *freed) {
   pages.least_used = min_size(pages.least_used, pages.used);
   freed->zero_tail = 0;
   pages_put(freed, RUN_WARM);
-  if (pages.warm.bytes > pages.alarms.warm_above) raise_alarm();
+  if (pages.warm.bytes > max_size(pages.alarms.warm_above, TINY_HEAP_BYTES)) raise_alarm();
 }
 
 run *page_heap_take(size_t size, size_t alignment, run_use use, page_source source) {
@@ -33,7 +33,7 @@ run *page_heap_take(size_t size, size_t alignment, run_use use, page_source sour
   if (source == TAKE_RECYCLED) {
     if (from && from->size - from->zero_tail < needed) from = NULL;
   } else if (unlikely(!from)) {
-    raise_alarm();
+    if (pages.used + needed >= TINY_HEAP_BYTES) raise_alarm();
     from = page_supply_warm_now(needed, source == TAKE_FAULTED);
   }
   run *taken = NULL;

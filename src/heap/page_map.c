@@ -2,7 +2,7 @@
 
 #include "os/os.h"
 
-page_map_root page_map;
+BIG_TABLE page_map_root page_map;
 
 static size_t bytes_left_in_leaf(const char *address, const char *end) {
   size_t pages = min_size(LEAF_PAGES - page_in_leaf(address), (size_t)(end - address) / PAGE_BYTES);
@@ -11,7 +11,8 @@ static size_t bytes_left_in_leaf(const char *address, const char *end) {
 
 bool page_map_cover(const char *base, size_t size) {
   for (const char *at = base; at < base + size; at += bytes_left_in_leaf(at, base + size)) {
-    if (__atomic_load_n(leaf_distance(at), __ATOMIC_RELAXED)) continue;
+    // A write, since a read would take one fault now and another below.
+    if (__atomic_fetch_add(leaf_distance(at), 0, __ATOMIC_RELAXED)) continue;
     page_map_leaf *leaf = os_map_sparse(sizeof *leaf);
     if (!leaf) return false;
     uintptr_t missing = 0;

@@ -25,6 +25,9 @@ typedef struct {
 } page_state;
 INTERNAL page_state pages;
 
+// A heap smaller than this takes only the pages that it touches, and needs no upkeep.
+#define TINY_HEAP_BYTES MIB
+
 #define RECORD_SLAB_BYTES (256 * KIB)
 
 // Adds a slab to the store of records, faulted if it is for a positive `count`. Call without the lock.

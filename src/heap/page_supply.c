@@ -8,9 +8,6 @@
 // Faults cost half as much when they are taken this many bytes at a time.
 #define WARM_STEP_BYTES (256 * KIB)
 
-// A heap smaller than this takes only the pages that it touches.
-#define TINY_HEAP_BYTES MIB
-
 // A heap smaller than this gains too little from a huge page to risk waiting for one.
 #define SMALL_HEAP_BYTES (4 * MIB)
 

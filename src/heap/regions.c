@@ -4,7 +4,7 @@
 #include "heap/page_state.h"
 #include "os/os.h"
 
-#define REGION_BYTES_MIN (4 * MIB)
+#define REGION_BYTES_MIN MIB
 #define REGION_BYTES_MAX (64 * MIB)
 
 static void add_region(char *base, size_t size) {
@@ -37,12 +37,13 @@ bool regions_grow(size_t needed) {
   os_lock_take(&pages.lock);
   if (!pages.frontier) {
     os_lock_drop(&pages.lock);
-    char *start = os_heap_address();
+    // Off the boundary, so that the first region and its neighbours share a page of the page map.
+    char *start = (char *)os_heap_address() + os_page_size();
     os_lock_take(&pages.lock);
     if (!pages.frontier) pages.frontier = start;
   }
   char *hint = pages.frontier;
-  size_t size = max_size(needed, min_size(max_size(pages.mapped / 4, REGION_BYTES_MIN), REGION_BYTES_MAX));
+  size_t size = max_size(needed, min_size(max_size(pages.mapped, REGION_BYTES_MIN), REGION_BYTES_MAX));
   size = round_up((uintptr_t)hint + size, os_huge_page_size()) - (uintptr_t)hint;
   pages.frontier = hint + size;
   os_lock_drop(&pages.lock);

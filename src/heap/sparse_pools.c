@@ -6,7 +6,7 @@
 #define WORTHWHILE_BYTES (6 * MIB)
 
 // A pool is marked when it turns sparse, and is ready after two more sweeps: a whole period.
-enum { READY_SWEEPS = 3, SPANS_PER_STEP = 4, POOL_COUNT = THREAD_POOL_SETS * CLASS_COUNT };
+enum { READY_SWEEPS = 3, SPANS_PER_STEP = 4, POOL_COUNT = POOL_SET_COUNT * CLASS_COUNT };
 
 static size_t pools_left;  // those below this index are still to be hollowed
 

@@ -87,6 +87,7 @@ static void end_period(uint64_t now, size_t kept, size_t warm) {
 
 static page_survey observe(uint64_t now) {
   page_survey heap = page_heap_survey(true);
+  if (!upkeep.period_end_ms) upkeep.period_end_ms = now + PERIOD_MS;
   upkeep.least_warm = min_size(upkeep.least_warm, heap.least_warm);
   if (now >= upkeep.recent_end_ms) {
     upkeep.earlier = upkeep.recent;

@@ -20,6 +20,9 @@
 #define INTERNAL extern __attribute__((visibility("hidden")))
 #define EXPORT __attribute__((visibility("default")))
 
+// Puts a big zeroed table after all other data, so that a small process touches few pages of that.
+#define BIG_TABLE __attribute__((common))
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 enum { CACHE_LINE_BYTES = 64 };
