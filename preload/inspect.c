@@ -5,8 +5,10 @@
 #include <stdio.h>
 
 #include "alias.h"
+#include "heap/big_block.h"
 #include "heap/heap.h"
 #include "heap/stats.h"
+#include "heap/upkeep.h"
 #include "start.h"
 
 static struct mallinfo2 summarise(const heap_stats *stats) {
@@ -49,10 +51,10 @@ EXPORT int malloc_trim(size_t pad) {
   return heap_trim();
 }
 
-// Every parameter tunes something that only glibc's heap has.
+// Real-time programs set these two to avoid faults. The others tune what only glibc's heap has.
 EXPORT int mallopt(int parameter, int value) {
-  (void)parameter;
-  (void)value;
+  if (parameter == M_TRIM_THRESHOLD) upkeep_keep_free(value < 0 ? SIZE_MAX : (size_t)value);
+  if (parameter == M_MMAP_MAX) big_block_allow_mappings(value > 0);
   return 1;
 }
 

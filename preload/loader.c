@@ -41,3 +41,9 @@ EXPORT void *dlmopen(Lmid_t space, const char *file, int mode) {
   static _Atomic(void *) next;
   return ((__typeof__(dlmopen) *)prepare(&next, "dlmopen"))(space, file, mode);
 }
+
+// A look-up by version passes over this library, which has none.
+EXPORT void *dlvsym(void *restrict handle, const char *restrict name, const char *restrict version) {
+  static _Atomic(void *) next;
+  return ((__typeof__(dlvsym) *)prepare(&next, "dlvsym"))(handle, name, version);
+}

@@ -44,6 +44,9 @@ NOINLINE static void before_system_call(long number, long first, long second, lo
   if (number == SYS_prctl && first == PR_SET_SECCOMP && (third || second == 1)) before_filter();
   // Capabilities belong to one thread, and glibc aborts if a setuid then succeeds in some threads only.
   if (number == SYS_prctl && (first == PR_SET_KEEPCAPS || first == PR_SET_SECUREBITS)) background_stop();
+  if (number == SYS_capset) background_stop();
+  // A thread that ends behind libc's back may be the program's last.
+  if (number == SYS_exit) background_stop();
   if ((number == SYS_unshare && first & NEEDS_ONE_THREAD) || number == SYS_setns) background_stop();
 }
 
@@ -57,6 +60,12 @@ EXPORT int setns(int descriptor, int kind) {
   static _Atomic(void *) next;
   before_system_call(SYS_setns, descriptor, kind, 0);
   return ((__typeof__(setns) *)os_next_symbol(&next, "setns"))(descriptor, kind);
+}
+
+EXPORT int capset(void *header, const void *data) {
+  static _Atomic(void *) next;
+  before_system_call(SYS_capset, 0, 0, 0);
+  return ((__typeof__(capset) *)os_next_symbol(&next, "capset"))(header, data);
 }
 
 EXPORT int prctl(int option, ...) {

@@ -39,6 +39,11 @@ void variables_refuse_wrong(char *const *settings) {
 void variables_drop_wrong(void) {
   g_auto(GStrv) environment = g_get_environ();  // a copy, as unsetting moves the entries
   option_values unused = OPTION_DEFAULTS;
+  // A file of settings with CRLF line ends leaves a CR on each value, which no path means.
+  for (char **variable = environment; *variable; variable++) {
+    if (!g_str_has_prefix(*variable, OPTION_PREFIX) || !g_str_has_suffix(*variable, "\r")) continue;
+    variables_set((char *[]){g_strchomp(*variable), NULL});
+  }
   options_from_environment(environment, &unused, drop);
 }
 

@@ -8,11 +8,22 @@
 #include "heap/page_supply.h"
 #include "os/message.h"
 
-// The page heap keeps its address space, so it grows by no more than this for one block.
-#define RUN_BYTES_MAX (sizeof(void *) > sizeof(uint32_t) ? 256 * MIB : 16 * MIB)
+// From here on a block has its own mapping, as on glibc: programs count on its memory leaving when it is
+// freed, and any protection that they have put on it.
+#define MAPPED_BYTES_MIN (sizeof(void *) > sizeof(uint32_t) ? 32 * MIB : 16 * MIB)
 
 // From here on, a block that keeps growing is moved by the kernel instead of being copied.
 #define REMAPPED_BYTES_MIN (4 * MIB)
+
+static _Atomic bool mappings_unwanted;
+
+void big_block_allow_mappings(bool allowed) {
+  store_relaxed(&mappings_unwanted, !allowed);
+}
+
+static bool runs_only(void) {
+  return page_supply_is_fixed() || load_relaxed(&mappings_unwanted);
+}
 
 static run *take_run(size_t size, size_t alignment, page_source source) {
   return page_heap_take(round_up(size, PAGE_BYTES), alignment, RUN_BLOCK, source);
@@ -21,15 +32,16 @@ static run *take_run(size_t size, size_t alignment, page_source source) {
 run *big_block_create(size_t size, size_t alignment) {
   alignment = max_size(alignment, PAGE_BYTES);
   size_t extent = size + alignment - PAGE_BYTES;
-  if (extent < BIG_BLOCK_BYTES || page_supply_is_fixed()) return take_run(size, alignment, TAKE_FAULTED);
-  run *block = take_run(size, alignment, TAKE_RECYCLED);
+  if (extent < BIG_BLOCK_BYTES) return take_run(size, alignment, TAKE_FAULTED);
+  if (runs_only()) return take_run(size, alignment, TAKE_ANY);
+  run *block = extent < MAPPED_BYTES_MIN ? take_run(size, alignment, TAKE_RECYCLED) : NULL;
   if (block) return block;
-  if (size < BIG_BLOCK_BYTES && alignment <= MIB) return take_run(size, alignment, TAKE_ANY);
 
-  density predicted = density_predict(size);
+  // The gap before a widely aligned block is never filled.
+  density predicted = alignment > 2 * size ? DENSITY_SPARSE : density_predict(size);
   bool filled = predicted == DENSITY_FILLED;
-  if (predicted == DENSITY_SPARSE || extent > RUN_BYTES_MAX || size < BIG_BLOCK_BYTES) {
-    block = mapping_create(size, alignment, filled && size > RUN_BYTES_MAX);
+  if (predicted == DENSITY_SPARSE || extent >= MAPPED_BYTES_MIN) {
+    block = mapping_create(size, alignment, filled && size >= MAPPED_BYTES_MIN);
   }
   // Also when the system has no more mappings to give.
   if (!block) block = take_run(size, alignment, filled ? TAKE_FAULTED : TAKE_ANY);
@@ -39,8 +51,8 @@ run *big_block_create(size_t size, size_t alignment) {
 
 run *big_block_create_growing(size_t size) {
   run *block = NULL;
-  if (size >= REMAPPED_BYTES_MIN && !page_supply_is_fixed()) {
-    block = take_run(size, PAGE_BYTES, TAKE_RECYCLED);
+  if (size >= REMAPPED_BYTES_MIN && !runs_only()) {
+    if (size < MAPPED_BYTES_MIN) block = take_run(size, PAGE_BYTES, TAKE_RECYCLED);
     if (!block) block = mapping_create(size, PAGE_BYTES, true);
   }
   return block ? block : big_block_create(size, PAGE_BYTES);
@@ -63,7 +75,8 @@ bool big_block_resize(run *block, size_t size) {
   size_t roomy = size > usable ? max_size(size, usable + usable / 8) : size;
   if (block->use == RUN_MAPPING) return mapping_resize(block, roomy) || mapping_resize(block, size);
   // A leap may be a worst case that is never filled, which the density watch should judge.
-  if (size / 2 > max_size(usable, BIG_BLOCK_BYTES) && !page_supply_is_fixed()) return false;
+  bool leap = size / 2 > max_size(usable, BIG_BLOCK_BYTES);
+  if ((leap || size >= MAPPED_BYTES_MIN) && size > usable && !runs_only()) return false;
   return page_heap_resize(block, round_up(roomy, PAGE_BYTES)) ||
          page_heap_resize(block, round_up(size, PAGE_BYTES));
 }

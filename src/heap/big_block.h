@@ -3,7 +3,10 @@
 
 #pragma once
 
-#include "heap/run.h"
+#include "heap/mapping.h"
+
+// Without mappings, every block comes from the page heap.
+void big_block_allow_mappings(bool allowed);
 
 // NULL if there is no memory.
 run *big_block_create(size_t size, size_t alignment);
@@ -20,5 +23,5 @@ bool big_block_resize(run *block, size_t size);
 void big_block_destroy(run *block);
 
 static inline size_t big_block_usable(const run *block) {
-  return block->size - (block->use == RUN_MAPPING);
+  return block->size - (block->use == RUN_MAPPING ? MAPPING_SLACK_BYTES : 0);
 }

@@ -132,7 +132,8 @@ static void *resize_unclassed(void *block, size_t size, size_t *usable) {
   run *big = big_block_find(block);
   size_t bytes = size + classes.padding;
   // A run holds a small size wastefully, unless it is on its way through.
-  bool resized = big && !was_busy && bytes > SMALL_SIZE_MAX / 2 && big_block_resize(big, bytes);
+  bool resized = big && !was_busy && size && (bytes > SMALL_SIZE_MAX / 2 || classes.padding) &&
+                 big_block_resize(big, bytes);
   if (!was_busy) slow_call_end(cache);
   if (resized) return big->base;
   *usable = big ? big_block_usable(big) - classes.padding : os_libc_usable_size(block);

@@ -42,9 +42,10 @@ size_t heap_usable_size(void *block);
 // Gives all free memory back to the system. Gives whether there was any.
 bool heap_trim(void);
 
-// Whether a small block can stay where it is at a new size: it fits, and wastes no more than half.
+// Whether a small block can stay where it is at a new size: it fits, and wastes no more than half. A
+// forgiving heap never moves a block that shrinks.
 ALWAYS_INLINE bool heap_size_suits(size_t size, size_t usable) {
-  return size <= usable && 2 * size + MIN_ALIGNMENT >= usable;
+  return size <= usable && (2 * size + MIN_ALIGNMENT >= usable || classes.padding);
 }
 
 // The size to ask for when a block outgrows `usable`. Spare room saves a copy at each small step.

@@ -53,20 +53,29 @@ static void withdraw(run *mapping) {
   mappings.totals.bytes -= mapping->size;
 }
 
-// As on glibc, a few bytes past the end can be read. The kernel aligns a mapping to huge pages if its
-// length is a multiple of one.
+// The kernel aligns a mapping to huge pages if its whole length is a multiple of one.
 static size_t length_for(size_t size, bool dense) {
-  return round_up(size + 1, dense ? os_huge_page_size() : os_page_size());
+  size_t page = os_page_size();
+  return round_up(page + size + MAPPING_SLACK_BYTES, dense ? os_huge_page_size() : page) - page;
 }
 
+// Gives the block's address.
 static char *map_aligned(size_t size, size_t alignment) {
-  size_t slack = excess(alignment, os_page_size());
-  char *start = os_map(NULL, size + slack);
+  size_t page = os_page_size();
+  size_t slack = excess(alignment, page);
+  char *start = os_map(NULL, page + size + slack);
   if (!start) return NULL;
-  size_t before = round_up((uintptr_t)start, alignment) - (uintptr_t)start;
+  char *base = (char *)round_up((uintptr_t)start + page, alignment);
+  size_t before = (size_t)(base - page - start);
   if (before) os_unmap(start, before);
-  if (before < slack) os_unmap(start + before + size, slack - before);
-  return start + before;
+  if (before < slack) os_unmap(base + size, slack - before);
+  return base;
+}
+
+// The advice covers the page before the block too, because a split mapping cannot be remapped.
+static void advise_filled(char *base, size_t size) {
+  if (faults_choose_huge(PAGES_LEARNING))
+    os_use_huge_pages(base - os_page_size(), os_page_size() + size, true);
 }
 
 run *mapping_create(size_t size, size_t alignment, bool dense) {
@@ -78,7 +87,7 @@ run *mapping_create(size_t size, size_t alignment, bool dense) {
     page_heap_give_record(mapping);
     return NULL;
   }
-  if (dense && faults_choose_huge(PAGES_LEARNING)) os_use_huge_pages(base, size, true);
+  if (dense) advise_filled(base, size);
   mapping->zero_tail = size;
   enter(mapping, base, size);
   return mapping;
@@ -93,20 +102,23 @@ run *mapping_find(const void *block) {
 
 bool mapping_resize(run *mapping, size_t size) {
   // A block that grows by small steps is being filled.
-  bool dense = size > mapping->size - 1 && size / 2 <= mapping->size && size >= 2 * os_huge_page_size();
+  bool dense = size > mapping->size - MAPPING_SLACK_BYTES && size / 2 <= mapping->size &&
+               size >= 2 * os_huge_page_size();
   size = length_for(size, dense);
   // It leaves the tree first, since its address is anyone's once it has moved.
   os_lock_take(&mappings.lock);
   withdraw(mapping);
   os_lock_drop(&mappings.lock);
-  char *base = os_remap(mapping->base, mapping->size, size);
-  if (base && dense && faults_choose_huge(PAGES_LEARNING)) os_use_huge_pages(base, size, true);
+  size_t page = os_page_size();
+  char *start = os_remap(mapping->base - page, page + mapping->size, page + size);
+  char *base = start ? start + page : NULL;
+  if (base && dense) advise_filled(base, size);
   enter(mapping, base ? base : mapping->base, base ? size : mapping->size);
   return base != NULL;
 }
 
 static void unmap(run *mapping) {
-  os_unmap(mapping->base, mapping->size);
+  os_unmap(mapping->base - os_page_size(), os_page_size() + mapping->size);
   page_heap_give_record(mapping);
 }
 

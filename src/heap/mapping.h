@@ -6,6 +6,9 @@
 #include "heap/run.h"
 #include "os/lock.h"
 
+// As on glibc, the bytes on both sides of a block can be read: a page before its base, and these at its end.
+enum { MAPPING_SLACK_BYTES = 16 };
+
 // Gives zeroed memory, or NULL. A `dense` block is expected to be written all over.
 run *mapping_create(size_t size, size_t alignment, bool dense);
 

@@ -5,7 +5,7 @@
 
 page_state pages;
 
-// A cut leaves up to two remainders, and a new region has a margin.
+// A cut leaves up to two remainders, and unmapping two margins.
 enum { RECORDS_PER_OPERATION = 4 };
 
 bool pages_add_records(size_t count) {

@@ -20,13 +20,14 @@ typedef struct {
   page_alarms alarms;
   char *frontier;   // where the next region should start
   char *warm_edge;  // where the last warming ended
+  run_list vacant;  // gaps that unmapping has left
   run_store records;
   free_runs warm, cold;
 } page_state;
 INTERNAL page_state pages;
 
 // A heap smaller than this takes only the pages that it touches, and needs no upkeep.
-#define TINY_HEAP_BYTES MIB
+#define TINY_HEAP_BYTES (4 * MIB)
 
 #define RECORD_SLAB_BYTES (256 * KIB)
 

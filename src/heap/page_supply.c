@@ -9,7 +9,10 @@
 #define WARM_STEP_BYTES (256 * KIB)
 
 // A heap smaller than this gains too little from a huge page to risk waiting for one.
-#define SMALL_HEAP_BYTES (4 * MIB)
+#define SMALL_HEAP_BYTES (6 * MIB)
+
+// A cold run this long is unmapped, since the program may need the address space.
+#define UNMAPPED_BYTES_MIN (48 * MIB)
 
 static _Atomic bool warmed_ahead;
 
@@ -135,8 +138,9 @@ size_t page_supply_cool(size_t size, size_t least) {
   faults_forbid_huge(claimed->base, cooled);
   if (os_discard(claimed->base, cooled)) claimed->zero_tail = cooled;
   os_lock_take(&pages.lock);
-  pages_put(claimed, RUN_COLD);
+  bool ample = pages_put(claimed, RUN_COLD)->size >= UNMAPPED_BYTES_MIN;
   os_lock_drop(&pages.lock);
+  if (ample) regions_unmap_cold(UNMAPPED_BYTES_MIN);
   return cooled;
 }
 

@@ -4,36 +4,83 @@
 #include "heap/page_state.h"
 #include "os/os.h"
 
+// The heap doubles, within these steps.
 #define REGION_BYTES_MIN MIB
-#define REGION_BYTES_MAX (64 * MIB)
+#define REGION_BYTES_MAX (32 * MIB)
 
+// A smaller gap is forgotten.
+#define VACANT_BYTES_MIN (4 * MIB)
+
+static void place_margin(char *base, bool zero) {
+  run *margin = run_store_take(&pages.records);
+  pages_place(margin, base, os_page_size(), RUN_MARGIN);
+  margin->zero_tail = zero ? margin->size : 0;
+}
+
+// A region that meets another takes over the margin between them.
 static void add_region(char *base, size_t size) {
-  char *end = base + size - os_page_size();
   pages.mapped += size;
-  pages_place(run_store_take(&pages.records), end, os_page_size(), RUN_MARGIN);
-  run *margin = pages_ending_at(base, RUN_MARGIN);
-  if (margin) {
-    base = margin->base;
-    run_store_put(&pages.records, margin);
+  run *before = pages_ending_at(base, RUN_MARGIN);
+  run *after = pages_starting_at(base + size, RUN_MARGIN);
+  if (!after) {
+    size -= os_page_size();
+    place_margin(base + size, true);
   }
   run *region = run_store_take(&pages.records);
-  pages_place(region, base, (size_t)(end - base), RUN_COLD);
-  region->zero_tail = region->size;
+  pages_place(region, base, size, RUN_COLD);
+  region->zero_tail = size;
   pages_put(region, RUN_COLD);
+  if (before) pages_put(before, RUN_COLD);
+  if (after) pages_put(after, RUN_COLD);
 }
 
-static char *map_region(char *hint, size_t size) {
+// Picks an address for `*size` bytes, or for as few as `needed`: in a gap, or else at the frontier.
+static char *choose_place(size_t needed, size_t *size) {
+  run *gap = pages.vacant && pages.vacant->size >= needed ? pages.vacant : NULL;
+  char *place = gap ? gap->base : pages.frontier;
+  if (*size > needed) *size = round_up((uintptr_t)place + *size, os_huge_page_size()) - (uintptr_t)place;
+  if (!gap) {
+    pages.frontier += *size;
+  } else if (gap->size >= *size + VACANT_BYTES_MIN) {
+    gap->base += *size;
+    gap->size -= *size;
+  } else {
+    *size = gap->size;
+    run_list_remove(&pages.vacant, gap);
+    run_store_put(&pages.records, gap);
+  }
+  return place;
+}
+
+static bool add_mapped_region(char *base, size_t size) {
+  // Huge pages are asked for one at a time, as they are faulted.
+  os_use_huge_pages(base, size, false);
+  if (!page_map_cover(base, size) || !pages_lock_with_records()) {
+    os_unmap(base, size);
+    return false;
+  }
+  add_region(base, size);
+  os_lock_drop(&pages.lock);
+  return true;
+}
+
+static bool try_region(size_t needed, bool generous) {
+  os_lock_take(&pages.lock);
+  size_t size =
+      generous ? max_size(needed + 1, min_size(max_size(pages.mapped, REGION_BYTES_MIN), REGION_BYTES_MAX))
+               : needed;
+  char *hint = choose_place(needed, &size);
+  os_lock_drop(&pages.lock);
   char *base = os_map(hint, size);
-  if (!base) return NULL;
-  if (page_map_cover(base, size)) return base;
-  os_unmap(base, size);
-  return NULL;
+  if (base && add_mapped_region(base, size)) return true;
+  os_lock_take(&pages.lock);
+  if (pages.frontier == hint + size) pages.frontier = hint;
+  os_lock_drop(&pages.lock);
+  return false;
 }
 
-bool regions_grow(size_t needed) {
+bool regions_grow(size_t size) {
   if (pages.fixed) return false;
-  // A fit is sure only from the next bin up.
-  needed = round_up(needed + needed / BINS_PER_LEVEL, os_page_size()) + os_page_size();
   os_lock_take(&pages.lock);
   if (!pages.frontier) {
     os_lock_drop(&pages.lock);
@@ -42,51 +89,40 @@ bool regions_grow(size_t needed) {
     os_lock_take(&pages.lock);
     if (!pages.frontier) pages.frontier = start;
   }
-  char *hint = pages.frontier;
-  size_t size = max_size(needed, min_size(max_size(pages.mapped, REGION_BYTES_MIN), REGION_BYTES_MAX));
-  size = round_up((uintptr_t)hint + size, os_huge_page_size()) - (uintptr_t)hint;
-  pages.frontier = hint + size;
   os_lock_drop(&pages.lock);
-
-  char *base = map_region(hint, size);
-  if (!base) {
-    os_lock_take(&pages.lock);
-    if (pages.frontier == hint + size) pages.frontier = hint + needed;
-    os_lock_drop(&pages.lock);
-    base = map_region(hint, size = needed);
-  }
-  // Huge pages are asked for one at a time, as they are faulted.
-  if (base) os_use_huge_pages(base, size, false);
-  if (base && pages_lock_with_records()) {
-    add_region(base, size);
-    os_lock_drop(&pages.lock);
-    return true;
-  }
-  if (base) os_unmap(base, size);
-  os_lock_take(&pages.lock);
-  if (pages.frontier == hint + size) pages.frontier = hint;
-  os_lock_drop(&pages.lock);
-  return false;
+  // A fit is sure only from the next bin up, and the margin takes a page.
+  size_t needed = round_up(size + size / BINS_PER_LEVEL, os_page_size()) + os_page_size();
+  return try_region(needed, true) || try_region(needed, false);
 }
 
-bool regions_unmap_cold(void) {
-  bool any = false;
-  while (!pages.fixed && pages_lock_with_records()) {
-    run *cold = free_runs_largest(&pages.cold);
-    run *claimed =
-        cold && cold->size >= USEFUL_RUN_BYTES ? pages_claim_units(cold, os_page_size(), true) : NULL;
-    if (!claimed) {
-      os_lock_drop(&pages.lock);
-      break;
-    }
-    char *base = claimed->base;
-    size_t size = claimed->size;
-    page_map_clear(base, size);
-    run_store_put(&pages.records, claimed);
-    pages.mapped -= size;
-    os_lock_drop(&pages.lock);
-    os_unmap(base, size);
-    any = true;
+// Claims the largest cold run, if it has `least` bytes, and leaves a margin at each end.
+static run *claim_for_unmapping(size_t least) {
+  if (pages.fixed || !pages_lock_with_records()) return NULL;
+  run *cold = free_runs_largest(&pages.cold);
+  size_t page = os_page_size();
+  run *claimed = cold && cold->size >= max_size(least, 4 * page) ? pages_claim_units(cold, page, true) : NULL;
+  if (claimed) {
+    place_margin(claimed->base, claimed->zero_tail == claimed->size);
+    place_margin(run_end(claimed) - page, claimed->zero_tail >= page);
+    claimed->base += page;
+    claimed->size -= 2 * page;
+    pages.mapped -= claimed->size;
   }
-  return any;
+  os_lock_drop(&pages.lock);
+  return claimed;
+}
+
+bool regions_unmap_cold(size_t least) {
+  run *gap = claim_for_unmapping(least);
+  if (!gap) return false;
+  page_map_clear(gap->base, gap->size);
+  os_unmap(gap->base, gap->size);
+  os_lock_take(&pages.lock);
+  if (gap->size >= VACANT_BYTES_MIN) {
+    run_list_prepend(&pages.vacant, gap);
+  } else {
+    run_store_put(&pages.records, gap);
+  }
+  os_lock_drop(&pages.lock);
+  return true;
 }

@@ -8,5 +8,5 @@
 // Maps a cold run of at least `size` bytes. False if there is no memory, or the heap is fixed.
 bool regions_grow(size_t size);
 
-// Unmaps the cold runs, for when address space has run out. Gives whether there were any.
-bool regions_unmap_cold(void);
+// Unmaps one cold run of at least `least` bytes, and remembers the gap. Gives whether there was one.
+bool regions_unmap_cold(size_t least);

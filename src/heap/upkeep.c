@@ -37,6 +37,7 @@ typedef struct {
 static struct {
   os_lock lock;
   size_t floor;
+  _Atomic size_t asked_to_keep;
   uint64_t period_end_ms;
   size_t least_warm;  // in this period
   size_t surplus;     // has aged, and is still to be given back
@@ -46,6 +47,7 @@ static struct {
   size_t warm_limit;  // set by memory pressure; SIZE_MAX without
   size_t hasty;       // given back before it had aged
   size_t regret;      // of that, what was needed again
+  bool ran_out;       // memory is too scarce to keep out of regret
   bool waiting_pools;
   _Atomic bool waiting;
 } upkeep = {.warm_limit = SIZE_MAX};
@@ -56,6 +58,10 @@ static uint64_t now_ms(void) {
 
 void upkeep_set_floor(size_t bytes) {
   upkeep.floor = bytes;
+}
+
+void upkeep_keep_free(size_t bytes) {
+  store_relaxed(&upkeep.asked_to_keep, min_size(bytes, SIZE_MAX / 2));
 }
 
 static size_t reserve_limit(const page_survey *heap) {
@@ -73,8 +79,8 @@ static size_t reserve_target(const page_survey *heap) {
 
 // The warm memory that aging leaves alone.
 static size_t kept_bytes(const page_survey *heap, size_t reserve) {
-  return max_size(reserve + 2 * os_huge_page_size() + heap->used / GAP_FRACTION,
-                  excess(upkeep.floor, heap->used));
+  size_t asked = max_size(load_relaxed(&upkeep.asked_to_keep), excess(upkeep.floor, heap->used));
+  return max_size(reserve + 2 * os_huge_page_size() + heap->used / GAP_FRACTION, asked);
 }
 
 static void end_period(uint64_t now, size_t kept, size_t warm) {
@@ -177,7 +183,7 @@ uint32_t upkeep_step_ahead(void) {
 static void release_hastily(page_survey *heap, size_t most) {
   size_t again = min_size(heap->warmed, upkeep.hasty);
   upkeep.hasty -= again;
-  upkeep.regret += again;
+  if (!upkeep.ran_out) upkeep.regret += again;
   while (heap->warm > most + upkeep.regret) {
     size_t cooled = cool_piece();
     if (!cooled) break;
@@ -230,7 +236,9 @@ bool upkeep_make_room(void) {
   cache_registry_sweep(SIZE_MAX);
   bool any = mapping_finish_destroys();
   while (page_supply_cool(SIZE_MAX, USEFUL_RUN_BYTES)) continue;
-  any |= regions_unmap_cold();
+  while (regions_unmap_cold(USEFUL_RUN_BYTES)) any = true;
+  upkeep.ran_out = true;
+  upkeep.regret = 0;
   os_lock_drop(&upkeep.lock);
   return any;
 }

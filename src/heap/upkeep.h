@@ -8,6 +8,9 @@
 // Keeps at least this much in the heap, in use or warm.
 void upkeep_set_floor(size_t bytes);
 
+// Lets this much free memory stay, however long it goes unused.
+void upkeep_keep_free(size_t bytes);
+
 // One step on the background thread. Gives how many milliseconds to sleep before the next, or
 // OS_FOREVER if only an alarm can make more work.
 uint32_t upkeep_step_ahead(void);

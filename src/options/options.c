@@ -126,7 +126,7 @@ void options_from_environment(char *const *environment, option_values *values, o
     if (strncmp(variable, OPTION_PREFIX, PREFIX_LENGTH) != 0) continue;
     const char *name = variable + PREFIX_LENGTH;
     const char *equals = strchr(name, '=');
-    if (!equals || !equals[1]) continue;
+    if (!equals || !equals[1 + strspn(equals + 1, " \t\r\n")]) continue;
     size_t index = option_find(name, (size_t)(equals - name));
     if (index == OPTION_COUNT) {
       complain(variable, NULL);
