@@ -81,6 +81,10 @@ bool background_is_running(void) {
   return load_relaxed(&background.running);
 }
 
+uintptr_t background_thread(void) {
+  return (uintptr_t)background.thread.handle;
+}
+
 bool background_wake(void) {
   if (!background_is_running()) return false;
   ring();

@@ -17,6 +17,9 @@ void background_forbid(void);
 
 bool background_is_running(void);
 
+// The pthread_t of the thread that runs or last ran, or 0.
+uintptr_t background_thread(void);
+
 // Has the thread do some upkeep. False if there is no thread.
 bool background_wake(void);
 

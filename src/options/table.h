@@ -32,6 +32,10 @@ enum {
     "Track every allocation and report what is lost at exit")                                               \
   X(spool, "spool", TEXT, NULL, "FOLDER", 0,                                                                \
     "Set by the command: where each process leaves its capture")                                            \
+  X(stack_depth, "stack-depth", NUMBER, 64, "FRAMES", FOR_TRACKING,                                         \
+    "Record this many frames of each stack, from 1 to 1024")                                                \
+  X(stack_verify, "stack-verify", FLAG, false, "", FOR_TRACKING,                                            \
+    "Compare every remembered stack with a plain unwind, which is slow")                                    \
   X(output, "output", TEXT, NULL, "PATH", FOR_REPORTING | FOR_DIFF,                                         \
     "Write the report to this file instead of the terminal; %p is the process's id")                        \
   X(json, "json", TEXT, NULL, "PATH", FOR_REPORTING | FOR_DIFF,                                             \

@@ -1,0 +1,37 @@
+#include "heap/walk.h"
+
+#include "heap/big_block.h"
+#include "heap/page_state.h"
+#include "heap/slow_call.h"
+
+run *heap_big_block(const void *block) {
+  run *found = pages_starting_at(block, RUN_BLOCK);
+  if (found) return found;
+  // The search takes a lock, which the call that a signal interrupted may hold.
+  if (this_thread.busy) return NULL;
+  thread_cache *cache = slow_call_begin();
+  found = big_block_find(block);
+  slow_call_end(cache);
+  return found;
+}
+
+static bool holds_program_blocks(const run *record) {
+  if (record->use != RUN_SPAN) return record->use == RUN_BLOCK || record->use == RUN_MAPPING;
+  // A span gets its class once the rest of its record is right.
+  size_class cls = page_map_class(record->base);
+  return cls && record->pool != &pool_sets[OWN_POOL_SET].by_class[cls];
+}
+
+void heap_walk(heap_visitor *visit, void *context) {
+  for (const run *slab = pages.records.slabs; slab; slab = slab->next) {
+    visit((uintptr_t)slab, slab->size, NULL, context);
+    for (const run *record = slab + 1; record < slab + slab->size / sizeof *slab; record++) {
+      if (record->use == RUN_SPARE) continue;
+      visit((uintptr_t)record->base, record->size, holds_program_blocks(record) ? record : NULL, context);
+    }
+  }
+  for (size_t leaf = 0; leaf < LEAF_COUNT; leaf++) {
+    uintptr_t distance = page_map.distances[leaf];
+    if (distance) visit((uintptr_t)page_map.nowhere + distance, sizeof(page_map_leaf), NULL, context);
+  }
+}

@@ -1,0 +1,27 @@
+// Shows a tool the heap's runs, and lends it room beside each big block.
+
+#pragma once
+
+#include "heap/run.h"
+#include "heap/size_class.h"
+
+// The run of a live block that has no class, or NULL if the block is glibc's. Any thread may call.
+run *heap_big_block(const void *block);
+
+// Room for a tool's note on a big block. It holds anything at first, and the heap leaves it alone.
+enum { BIG_BLOCK_NOTE_BYTES = sizeof((run){0}.free_bits) };
+static inline void *heap_big_block_note(const run *block) {
+  return (void *)block->free_bits;
+}
+
+// The calls below take no lock. They are right while other threads are paused, at whatever instruction.
+
+// Visits all memory that the heap has mapped, in no order. `blocks` is the span or the big block if the
+// program may have blocks there, and otherwise NULL.
+typedef void heap_visitor(uintptr_t start, size_t size, const run *blocks, void *context);
+void heap_walk(heap_visitor *visit, void *context);
+
+// False if the span's block is surely free. A free block in a thread's cache counts as taken.
+static inline bool heap_block_is_taken(const run *span, size_t index) {
+  return !(span->free_bits[index / WORD_BITS] >> index % WORD_BITS & 1);
+}
