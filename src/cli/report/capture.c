@@ -182,7 +182,8 @@ static void take_from(input *in, amount *whole, amount part, const char *damage)
 static void check_sizes(input *in, const capture *whole) {
   const char *too_much = "a site loses more than it holds";
   amount room = {INT64_MAX, INT64_MAX};
-  g_autofree amount *left = g_new0(amount, whole->site_table->len);
+  g_autoptr(GArray) by_site = g_array_new(FALSE, TRUE, sizeof(amount));
+  amount *left = (amount *)g_array_set_size(by_site, whole->site_table->len)->data;
   for (guint index = 1; index < whole->site_table->len; index++) {
     const capture_site *site = site_at(whole, index);
     left[index] = site_live(site);
@@ -244,17 +245,18 @@ capture *capture_parse(GBytes *file, char **problem) {
   input in = {0};
   *problem = open_envelope(file, &in);
   if (*problem) return NULL;
-  g_autoptr(capture) parsed = new_capture(file);
+  capture *parsed = new_capture(file);
   take_records(&in, parsed);
   if (parsed->process_table->len != 2) note_damage(&in, "it does not describe one process");
   if (!in.damage) resolve_references(&in, parsed);
   if (!in.damage) check_sizes(&in, parsed);
   if (in.damage) {
     *problem = g_strconcat("is damaged: ", in.damage, NULL);
+    capture_free(parsed);
     return NULL;
   }
   parsed->process = process_at(parsed, 1);
-  return g_steal_pointer(&parsed);
+  return parsed;
 }
 
 #define FREE_TABLE(type, name, FIELDS) g_array_unref(unwanted->name##_table);

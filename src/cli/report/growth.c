@@ -21,7 +21,7 @@ typedef struct {
 } keyed_site;
 
 static amount add_sites(GArray *sites, const capture *from, bool is_later) {
-  g_autofree uint64_t *modules = g_new0(uint64_t, from->module_table->len);
+  uint64_t *modules = g_new0(uint64_t, from->module_table->len);
   for (guint index = 0; index < from->module_table->len; index++) {
     const capture_module *module = module_at(from, index);
     modules[index] = hash_text(module->build_id.length ? module->build_id : module->path);
@@ -38,6 +38,7 @@ static amount add_sites(GArray *sites, const capture *from, bool is_later) {
     g_array_append_val(sites, keyed);
     amount_add(&total, live);
   }
+  g_free(modules);
   return total;
 }
 

@@ -224,7 +224,7 @@ static void write_list(document *doc, const char *key, const GArray *list, guint
 void render_json(FILE *out, const findings *found, const option_values *options) {
   const capture *from = found->from;
   g_autoptr(GPtrArray) encoded_locations = g_ptr_array_new_with_free_func(g_free);
-  g_autofree const leak **leak_by_site = g_new0(const leak *, from->site_table->len);
+  const leak **leak_by_site = g_new0(const leak *, from->site_table->len);
   for (guint index = 0; index < found->leaks->len; index++) {
     const leak *each = &g_array_index(found->leaks, leak, index);
     leak_by_site[each->whole.site] = each;
@@ -240,4 +240,5 @@ void render_json(FILE *out, const findings *found, const option_values *options)
   if (!from->process->scanned && !found->earlier) write_list(&doc, "live", found->kept, 0, site_entry);
   write_list(&doc, "modules", from->module_table, 1, module_entry);
   fputs(",\n\"frames\":{\"source\":null,\"count\":0,\"worst\":[]}}\n", out);
+  g_free(leak_by_site);
 }
