@@ -1,5 +1,6 @@
 // The calls that allocate and free, with glibc's behaviour at the edges. C++'s new and delete arrive
 // here through libstdc++: defining them too would bypass a program that replaces only some.
+// The tracker is reached by tail calls, so that a block's stack starts in the program.
 
 #include <errno.h>
 #include <malloc.h>
@@ -9,6 +10,7 @@
 #include "alias.h"
 #include "heap/heap.h"
 #include "start.h"
+#include "track/blocks.h"
 
 // A line of its own keeps a fast path to one fetch.
 #define FAST_PATH EXPORT __attribute__((hot, aligned(CACHE_LINE_BYTES)))
@@ -20,7 +22,7 @@ static void *or_no_memory(void *block) {
 
 NOINLINE static void *slow_malloc(size_t size) {
   ensure_started();
-  return or_no_memory(heap_alloc(size));
+  return unlikely(tracking) ? track_alloc(size) : or_no_memory(heap_alloc(size));
 }
 
 // Calling malloc by name would reach a program's own wrapper of it.
@@ -34,7 +36,11 @@ FAST_PATH void *malloc(size_t size) {
 }
 
 NOINLINE static void slow_free(void *block) {
-  if (block) heap_free(block);
+  if (unlikely(tracking)) {
+    track_free(block);
+  } else if (block) {
+    heap_free(block);
+  }
 }
 
 FAST_PATH void free(void *block) {
@@ -43,7 +49,7 @@ FAST_PATH void free(void *block) {
 
 NOINLINE static void *slow_calloc(size_t size) {
   ensure_started();
-  return or_no_memory(heap_alloc_zeroed(size));
+  return unlikely(tracking) ? track_alloc(size) : or_no_memory(heap_alloc_zeroed(size));
 }
 
 FAST_PATH void *calloc(size_t count, size_t size) {
@@ -53,7 +59,7 @@ FAST_PATH void *calloc(size_t count, size_t size) {
 }
 
 NOINLINE static void *slow_realloc(void *block, size_t size) {
-  if (size) return or_no_memory(heap_resize(block, size));
+  if (size) return unlikely(tracking) ? track_resize(block, size) : or_no_memory(heap_resize(block, size));
   slow_free(block);
   return NULL;
 }
@@ -102,12 +108,16 @@ EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size) {
 }
 
 EXPORT size_t malloc_usable_size(void *block) {
-  return block ? heap_usable_size(block) : 0;
+  if (!block) return 0;
+  return unlikely(tracking) ? track_usable_size(block) : heap_usable_size(block);
 }
 
-static void *allocate_aligned(size_t size, size_t alignment) {
+// Inlined, so that the caller it notes is the program.
+ALWAYS_INLINE void *allocate_aligned(size_t size, size_t alignment) {
   ensure_started();
-  return or_no_memory(heap_alloc_aligned(size, alignment));
+  if (likely(!tracking)) return or_no_memory(heap_alloc_aligned(size, alignment));
+  os_frame caller = OS_CALLER();
+  return track_alloc_aligned(size, alignment, &caller);
 }
 
 // Any alignment is rounded up to a power of two.

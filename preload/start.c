@@ -1,14 +1,15 @@
 #include "start.h"
 
-#include <errno.h>
-#include <unistd.h>
-
+#include "ending.h"
 #include "heap/background.h"
 #include "heap/heap.h"
-#include "heap/stats.h"
 #include "os/message.h"
+#include "signals.h"
+#include "track/stacks/stacks.h"
+#include "track/tracker.h"
 
 bool started;
+bool tracking;
 option_values options = OPTION_DEFAULTS;
 
 static void complain_of(const char *variable, const char *expected) {
@@ -24,19 +25,18 @@ COLD void start_library(void) {
   os_start();
   options_from_environment(os_environment(), &options, complain_of);
   if (options.stats) os_keep_standard_error();
-  heap_start(&options, false);
+  tracking = options.leaks && tracker_start(&options);
+  heap_start(&options, tracking);
+  if (tracking || options.stats) ending_watch();
+  if (tracking) signals_watch();
 }
 
 // The library is marked to be initialised first, so this runs even before libc's own start.
 __attribute__((constructor)) static void at_load(void) {
   ensure_started();
+  if (tracking) stacks_load_unwinder();
   if (options.background != BACKGROUND_ON) return;
   background_start();
   pthread_atfork(NULL, NULL, background_start);
-}
-
-__attribute__((destructor)) static void at_exit(void) {
-  if (!options.stats) return;
-  complain("the heap of %s (process %d) at exit", program_invocation_short_name, getpid());
-  heap_print_stats();
+  if (tracking) tracker_note_thread(background_thread());
 }

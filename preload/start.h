@@ -7,6 +7,7 @@
 
 // Written once, while the process has one thread.
 INTERNAL bool started;
+INTERNAL bool tracking;
 INTERNAL option_values options;
 
 void start_library(void);

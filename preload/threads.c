@@ -9,9 +9,16 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "ending.h"
 #include "heap/background.h"
 #include "os/os.h"
 #include "start.h"
+#include "track/tracker.h"
+
+static void after_thread_start(const pthread_t *thread) {
+  if (tracking) tracker_note_thread(*thread);
+  background_start();
+}
 
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *),
                           void *argument) {
@@ -19,7 +26,7 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
   ensure_started();
   int error = ((__typeof__(pthread_create) *)os_next_symbol(&next, "pthread_create"))(thread, attributes,
                                                                                       work, argument);
-  if (!error) background_start();
+  if (!error) after_thread_start(thread);
   return error;
 }
 
@@ -27,12 +34,13 @@ EXPORT int thrd_create(thrd_t *thread, thrd_start_t work, void *argument) {
   static _Atomic(void *) next;
   ensure_started();
   int result = ((__typeof__(thrd_create) *)os_next_symbol(&next, "thrd_create"))(thread, work, argument);
-  if (result == thrd_success) background_start();
+  if (result == thrd_success) after_thread_start(thread);
   return result;
 }
 
 static void before_filter(void) {
   background_forbid();
+  ending_before_filter();
   os_note_sandbox();
 }
 

@@ -13,6 +13,7 @@
   X(run)               \
   X(leaks)             \
   X(report)            \
+  X(snapshot)          \
   X(diff)              \
   X(collect)           \
   X(compare)           \

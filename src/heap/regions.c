@@ -119,6 +119,7 @@ bool regions_unmap_cold(size_t least) {
   os_unmap(gap->base, gap->size);
   os_lock_take(&pages.lock);
   if (gap->size >= VACANT_BYTES_MIN) {
+    gap->use = RUN_VACANT;
     run_list_prepend(&pages.vacant, gap);
   } else {
     run_store_put(&pages.records, gap);

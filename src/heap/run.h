@@ -13,7 +13,8 @@ typedef enum {
   RUN_SPARE,    // the record describes nothing
   RUN_WARM,     // free and in memory
   RUN_COLD,     // free and not in memory
-  RUN_CLAIMED,  // free, while one thread makes a system call on it; or unmapped
+  RUN_CLAIMED,  // free, while one thread makes a system call on it
+  RUN_VACANT,   // unmapped, and anyone's to map
   RUN_MARGIN,   // borders a region, so that a read just outside a block does not fault
   RUN_SPAN,     // cut into small blocks
   RUN_BLOCK,    // one medium block

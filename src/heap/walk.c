@@ -26,7 +26,7 @@ void heap_walk(heap_visitor *visit, void *context) {
   for (const run *slab = pages.records.slabs; slab; slab = slab->next) {
     visit((uintptr_t)slab, slab->size, NULL, context);
     for (const run *record = slab + 1; record < slab + slab->size / sizeof *slab; record++) {
-      if (record->use == RUN_SPARE) continue;
+      if (record->use == RUN_SPARE || record->use == RUN_VACANT) continue;
       visit((uintptr_t)record->base, record->size, holds_program_blocks(record) ? record : NULL, context);
     }
   }

@@ -1,0 +1,120 @@
+#include "signals.h"
+
+#include <errno.h>
+
+#include "alias.h"
+#include "ending.h"
+#include "os/os.h"
+#include "os/signals.h"
+#include "start.h"
+#include "track/tracker.h"
+
+enum {
+  CRASHES = 1 << SIGSEGV | 1 << SIGBUS | 1 << SIGILL | 1 << SIGFPE | 1 << SIGABRT | 1 << SIGTRAP,
+  REQUESTS = 1 << SIGINT | 1 << SIGTERM | 1 << SIGHUP | 1 << SIGQUIT | 1 << SIGPIPE,
+  WATCHED_LIMIT = SIGTERM + 1,
+};
+
+static unsigned watched;  // a bit for each signal; written at start
+
+// What the program last set, wherever the kernel has a handler of ours.
+static struct sigaction shown[WATCHED_LIMIT];
+
+static bool is_watched(int number) {
+  return unlikely(watched) && number > 0 && number < WATCHED_LIMIT && watched >> number & 1;
+}
+
+static int next_sigaction(int number, const struct sigaction *action, struct sigaction *before) {
+  static _Atomic(void *) next;
+  return ((__typeof__(sigaction) *)os_next_symbol(&next, "sigaction"))(number, action, before);
+}
+
+static void in_place_of_default(int number, siginfo_t *details, void *context) {
+  ending_by_signal(number, CRASHES >> number & 1, context);
+  os_pass_on_signal(number, details, context);
+}
+
+static void stand_in(int number);
+
+// The kernel has just put the default action back, and the handler may well raise its signal again.
+static void before_one_shot_handler(int number, siginfo_t *details, void *context) {
+  void (*handler)(int, siginfo_t *, void *) = shown[number].sa_sigaction;
+  stand_in(number);
+  handler(number, details, context);
+}
+
+static bool is_ours(void (*handler)(int, siginfo_t *, void *)) {
+  return handler == in_place_of_default || handler == before_one_shot_handler;
+}
+
+// Looks at the action in force, and puts ours in its place if the process could die of it unreported.
+static void stand_in(int number) {
+  struct sigaction theirs;
+  if (!tracker_will_report() || !ending_is_watched() || next_sigaction(number, NULL, &theirs) != 0) return;
+  struct sigaction ours = theirs;
+  if (theirs.sa_handler == SIG_DFL) {
+    ours = (struct sigaction){.sa_sigaction = in_place_of_default, .sa_flags = SA_ONSTACK | SA_RESTART};
+  } else if (theirs.sa_handler != SIG_IGN && theirs.sa_flags & (int)SA_RESETHAND &&
+             !is_ours(theirs.sa_sigaction)) {
+    ours.sa_sigaction = before_one_shot_handler;
+  } else {
+    return;
+  }
+  ours.sa_flags |= SA_SIGINFO;
+  shown[number] = theirs;
+  next_sigaction(number, &ours, NULL);
+}
+
+void signals_unwatch(void) {
+  for (int number = 1; number < WATCHED_LIMIT; number++) {
+    struct sigaction now;
+    if (is_watched(number) && next_sigaction(number, NULL, &now) == 0 && is_ours(now.sa_sigaction)) {
+      next_sigaction(number, &shown[number], NULL);
+    }
+  }
+}
+
+void signals_watch(void) {
+  // The first process of a container does not die of a signal that it leaves to the default.
+  watched = os_process_id() == 1 ? CRASHES : CRASHES | REQUESTS;
+  for (int number = 1; number < WATCHED_LIMIT; number++) {
+    if (is_watched(number)) stand_in(number);
+  }
+}
+
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before) {
+  if (!is_watched(number)) return next_sigaction(number, action, before);
+  if (next_sigaction(number, action, before) != 0) return -1;
+  if (before && is_ours(before->sa_sigaction)) *before = shown[number];
+  if (action) stand_in(number);
+  return 0;
+}
+
+// libc's older calls do not come through sigaction.
+static sighandler_t set_handler(_Atomic(void *) *next, const char *name, int number, sighandler_t handler) {
+  __typeof__(signal) *set = os_next_symbol(next, name);
+  if (!is_watched(number)) return set(number, handler);
+  struct sigaction before = {.sa_handler = set(number, handler)};
+  if (is_ours(before.sa_sigaction)) before = shown[number];
+  stand_in(number);
+  return before.sa_handler;
+}
+
+EXPORT sighandler_t signal(int number, sighandler_t handler) {
+  static _Atomic(void *) next;
+  return set_handler(&next, "signal", number, handler);
+}
+
+// What `signal` means in a program compiled as strict ISO C.
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
+  static _Atomic(void *) next;
+  return set_handler(&next, "__sysv_signal", number, handler);
+}
+
+EXPORT sighandler_t sigset(int number, sighandler_t handler) {
+  static _Atomic(void *) next;
+  return set_handler(&next, "sigset", number, handler);
+}
+
+ALIAS(bsd_signal, signal);
+ALIAS(sysv_signal, __sysv_signal);

@@ -1,0 +1,39 @@
+// Where a thread that is standing still may hold pointers, apart from ordinary memory.
+
+#pragma once
+
+#include "os/base.h"
+
+enum { OS_REGISTER_WORDS = 48 };
+
+typedef struct os_thread_state {
+  int id;
+  uintptr_t handle;      // its pthread_t
+  uintptr_t live_stack;  // what its stack holds below this is left over from calls that have returned
+  uintptr_t registers[OS_REGISTER_WORDS];
+  struct os_thread_state *next;
+} os_thread_state;
+
+// Of the calling thread, from a signal handler's third argument.
+os_thread_state os_interrupted_state(const void *context);
+
+// Of the calling thread, from what os_call_with_registers_saved has passed.
+os_thread_state os_saved_state(uintptr_t live_stack);
+
+// Pushes its caller's registers and calls `work` with where they are. Reach it by a tail call: any frame
+// in between has gaps, in which a stale pointer could hide a leak.
+void os_call_with_registers_saved(int first, int second, void (*work)(int, int, uintptr_t live_stack));
+
+// A handler makes most waits fail with EINTR. This has the wait go on instead, where that can be done.
+void os_hide_interruption(void *context);
+
+typedef struct {
+  uintptr_t start, end;
+  bool is_libcs;  // libc mapped it, and keeps it for another thread when this one has ended
+} os_thread_stack;
+
+// The stack of any thread but the first, running or ended. All zero if `handle` is a thread's no longer.
+os_thread_stack os_stack_of(uintptr_t handle);
+
+// This much, from a handle on, points to memory that libc keeps for a stack's next thread.
+enum { OS_HANDLE_KEPT_BYTES = 2 * sizeof(void *) };

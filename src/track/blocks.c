@@ -1,0 +1,188 @@
+#include "track/blocks.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "heap/big_block.h"
+#include "heap/heap.h"
+#include "os/probe.h"
+#include "track/origin.h"
+
+// What every block takes beyond its size. In a big block it is only a gap.
+enum { EXTRA_BYTES = sizeof(block_record) };
+
+static size_t with_extra(size_t size) {
+  return max_size(size, size + EXTRA_BYTES);
+}
+
+static void *no_memory(void) {
+  errno = ENOMEM;
+  return NULL;
+}
+
+// Where a block's record is. Without one the block is glibc's, or the program has written over it.
+typedef struct {
+  block_record *record;
+  size_t size;  // that was asked for
+  size_t room;  // the most that it could be in this place
+  run *big;
+} placement;
+
+ALWAYS_INLINE placement small_placement(void *block, size_class cls) {
+  block_record *record = small_record(block, class_bytes(cls));
+  return (placement){record, record_small_size(record), excess(classes.usable[cls], EXTRA_BYTES), NULL};
+}
+
+static placement placement_of(void *block) {
+  size_class cls = page_map_class(block);
+  if (cls) return small_placement(block, cls);
+  run *big = heap_big_block(block);
+  if (!big) return (placement){0};
+  big_record *note = big_record_of(big);
+  return (placement){&note->record, note->size, big_block_usable(big) - classes.padding - EXTRA_BYTES, big};
+}
+
+static bool is_recorded(const placement *place, const void *block) {
+  return place->record && record_is_live(place->record, block);
+}
+
+static void write_record(const placement *place, void *block, size_t size, stack_id stack) {
+  if (place->big) big_record_of(place->big)->size = size;
+  if (place->record) record_write(place->record, block, place->big ? 0 : size, stack, origin_now(stack));
+}
+
+// --- Allocating
+
+static NOINLINE void *alloc_slowly(size_t size, size_t alignment, stack_id stack) {
+  char *block = heap_alloc_aligned(with_extra(size), alignment);
+  if (unlikely(!block)) return no_memory();
+  placement place = placement_of(block);
+  memset(block, 0, place.big ? min_size(size, place.big->size - place.big->zero_tail) : size);
+  write_record(&place, block, size, stack);
+  return block;
+}
+
+// Zeroes a slot up to its record. Stores that overlap cost less than a branch on the size.
+ALWAYS_INLINE void zero_slot(char *block, size_t record_at) {
+  enum { STEP = MIN_ALIGNMENT, STORES = 4 };
+#pragma GCC unroll 4
+  for (size_t store = 0; store < STORES; store++) memset(block + min_size(store * STEP, record_at), 0, STEP);
+  for (size_t at = STORES * STEP; unlikely(at < record_at); at += STEP) {
+    memset(block + at, 0, STEP);
+    OPAQUE(at);
+  }
+}
+
+// Makes no call once it has the block, and so leaves no copy of the pointer on the stack.
+ALWAYS_INLINE void *alloc_for(size_t size, stack_id stack) {
+  if (unlikely(size > TABLED_SIZE_MAX - EXTRA_BYTES)) return alloc_slowly(size, MIN_ALIGNMENT, stack);
+  size_class cls = classes.by_size[size + EXTRA_BYTES];
+  char *block = likely(this_origin.entry) ? thread_cache_pop(this_thread.cache, cls) : NULL;
+  if (unlikely(!block)) return alloc_slowly(size, MIN_ALIGNMENT, stack);
+  uint64_t origin = origin_now(stack);
+  size_t slot_bytes = class_bytes(cls);
+  zero_slot(block, slot_bytes - EXTRA_BYTES);
+  record_write(small_record(block, slot_bytes), block, size, stack, origin);
+  return block;
+}
+
+NOINLINE void *track_alloc(size_t size) {
+  os_frame caller = OS_CALLER();
+  return alloc_for(size, stacks_current(&caller));
+}
+
+void *track_alloc_aligned(size_t size, size_t alignment, const os_frame *caller) {
+  return alloc_slowly(size, alignment, stacks_current(caller));
+}
+
+// --- Freeing
+
+static NOINLINE void free_slowly(void *block) {
+  if (!block) return;
+  placement place = placement_of(block);
+  if (is_recorded(&place, block)) record_erase(place.record);
+  heap_free(block);
+}
+
+ALWAYS_INLINE void free_small(void *block, size_class cls, block_record *record) {
+  record_erase(record);
+  if (unlikely(!thread_cache_push(this_thread.cache, cls, block))) heap_free(block);
+}
+
+void track_free(void *block) {
+  size_class cls = page_map_class(block);
+  block_record *record = small_record(block, class_bytes(cls));
+  if (likely(cls && record_is_live(record, block))) {
+    free_small(block, cls, record);
+  } else {
+    free_slowly(block);
+  }
+}
+
+size_t track_usable_size(void *block) {
+  placement place = placement_of(block);
+  if (is_recorded(&place, block)) return place.size;
+  return place.record ? place.room : heap_usable_size(block);
+}
+
+// --- Resizing
+
+// Pages that the program may never touch must not become resident.
+static void zero_growth(char *block, size_t from, size_t to) {
+  enum { DISCARDED_BYTES_MIN = 4 * MIB };
+  if (to <= from) return;
+  char *first_page = (char *)round_up((uintptr_t)block + from, os_page_size());
+  char *last_page = (char *)round_down((uintptr_t)block + to, os_page_size());
+  if (to - from >= DISCARDED_BYTES_MIN && os_discard(first_page, (size_t)(last_page - first_page))) {
+    memset(last_page, 0, (size_t)(block + to - last_page));
+    to = (size_t)(first_page - block);
+  }
+  memset(block + from, 0, to - from);
+}
+
+// The heap may move the block and leaves it without a record meanwhile, so no scan may come between.
+static void *resize_big(const placement *old, void *block, size_t size, stack_id stack) {
+  uint64_t blocked = os_block_signals();
+  block_record before = *old->record;
+  record_erase(old->record);
+  char *resized = heap_resize(block, with_extra(size));
+  if (resized) {
+    placement place = placement_of(resized);
+    zero_growth(resized, old->size, size);
+    write_record(&place, resized, size, stack);
+  } else {
+    *old->record = before;
+  }
+  os_restore_signals(blocked);
+  return resized ? resized : no_memory();
+}
+
+static NOINLINE void *resize_slowly(void *block, size_t size, stack_id stack) {
+  placement old = placement_of(block);
+  bool recorded = is_recorded(&old, block);
+  if (recorded && size <= old.room && heap_size_suits(size, old.room)) {
+    zero_growth(block, old.size, size);
+    write_record(&old, block, size, stack);
+    return block;
+  }
+  if (recorded && old.big) return resize_big(&old, block, size, stack);
+
+  size_t kept = min_size(size, recorded ? old.size : track_usable_size(block));
+  int saved_errno = errno;
+  void *moved = alloc_for(size, stack);
+  if (unlikely(!moved)) {
+    // Shrinking never fails.
+    if (!recorded || size > old.room) return NULL;
+    errno = saved_errno;
+    write_record(&old, block, size, stack);
+    return block;
+  }
+  memcpy(moved, block, kept);
+  track_free(block);
+  return moved;
+}
+
+NOINLINE void *track_resize(void *block, size_t size) {
+  os_frame caller = OS_CALLER();
+  return resize_slowly(block, size, stacks_current(&caller));
+}

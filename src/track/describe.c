@@ -1,0 +1,148 @@
+#include "track/describe.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "capture/writer.h"
+#include "os/signals.h"
+#include "track/birth.h"
+#include "track/origin.h"
+#include "track/scan/survey.h"
+
+enum { PROGRAM_MODULE = 0 };
+
+// Ids in a capture start at 1, so those of stacks and modules are the tracker's plus 1.
+typedef struct {
+  capture_writer writer;
+  scratch memory;
+  key_numbers stacks, modules, threads;  // that have been written
+} description;
+
+static bool is_new(description *self, key_numbers *written, uint64_t key) {
+  uint32_t count_before = written->count;
+  if (!key_number(&self->memory, written, key)) self->writer.failed = true;
+  return written->count > count_before;
+}
+
+__attribute__((format(printf, 2, 3))) static void write_note(description *self, const char *format, ...) {
+  enum { NOTE_BYTES = 256 };
+  char text[NOTE_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  capture_write_note(&self->writer, &(capture_note){capture_string(text)});
+}
+
+static void write_module(description *self, uint32_t index) {
+  if (!is_new(self, &self->modules, index)) return;
+  const stack_module *module = stacks_module(index);
+  capture_write_module(&self->writer,
+                       &(capture_module){.id = index + 1,
+                                         .path = capture_string(module->path),
+                                         .build_id = {(const char *)module->build_id, module->build_id_size},
+                                         .is_program = index == PROGRAM_MODULE});
+}
+
+static capture_frame frame_at(const void *context, size_t index) {
+  const stack_frame *frame = (const stack_frame *)context + index;
+  return (capture_frame){frame->offset, frame->module == STACK_NO_MODULE ? 0 : frame->module + 1,
+                         frame->exact};
+}
+
+// Each of these two gives the id to refer to, and writes what it stands for the first time.
+static uint64_t refer_to_stack(description *self, stack_id stack) {
+  if (!is_new(self, &self->stacks, stack)) return stack + 1;
+  stack_frame frames[STACK_DEPTH_LIMIT];
+  bool cut = false;
+  size_t count = stacks_read(stack, frames, STACK_DEPTH_LIMIT, &cut);
+  for (const stack_frame *frame = frames; frame < frames + count; frame++) {
+    if (frame->module != STACK_NO_MODULE) write_module(self, frame->module);
+  }
+  capture_write_stack(&self->writer, &(capture_stack){stack + 1, cut}, count, frame_at, frames);
+  return stack + 1;
+}
+
+static uint64_t refer_to_thread(description *self, uint32_t number) {
+  if (!number || number >= origins_thread_count()) return 0;
+  if (!is_new(self, &self->threads, number)) return number;
+  int system_id = origins_thread(number)->system_id;
+  char name[OS_THREAD_NAME_BYTES];
+  os_thread_name(system_id, name);
+  capture_write_thread(&self->writer, &(capture_thread){number, (uint64_t)system_id, capture_string(name)});
+  return number;
+}
+
+// An overrun may have reached a record's time.
+static uint64_t ticks_to_ns(uint64_t ticks, const run_time *time) {
+  uint64_t ns = (uint64_t)((double)ticks * time->ns_per_tick);
+  return ns < time->elapsed_ns ? ns : time->elapsed_ns;
+}
+
+static void write_sites(description *self, const survey *found, const run_time *time) {
+  for (size_t index = 0; index < found->sites.count; index++) {
+    capture_site site = found->sites.items[index];
+    site.stack = refer_to_stack(self, (stack_id)site.stack);
+    site.thread = refer_to_thread(self, (uint32_t)site.thread);
+    site.tag = 0;  // none has a name
+    site.first_ns = ticks_to_ns(site.first_ns, time);
+    site.last_ns = ticks_to_ns(site.last_ns, time);
+    capture_write_site(&self->writer, &site);
+  }
+  for (size_t index = 0; index < found->held.count; index++) {
+    capture_write_held(&self->writer, &found->held.items[index]);
+  }
+}
+
+static void write_process(description *self, const occasion *why, const survey *found, const run_time *time) {
+  capture_process process = {.pid = (uint64_t)os_process_id(),
+                             .parent_pid = (uint64_t)os_parent_id(),
+                             .command = birth->command,
+                             .ending = why->ending,
+                             .status = (uint8_t)why->status,
+                             .scanned = !found->trouble,
+                             .forked = why->forked,
+                             .started_ns = time->started_ns,
+                             .elapsed_ns = time->elapsed_ns};
+  for (uint32_t number = 0; number < origins_thread_count(); number++) {
+    process.allocations += origins_thread(number)->allocations;
+  }
+  capture_write_process(&self->writer, &process);
+}
+
+static void write_notes(description *self, const occasion *why, const survey *found,
+                        const os_paused *paused) {
+  if (why->note) write_note(self, "%s", why->note);
+  if (found->trouble) {
+    write_note(self, "the search for lost blocks did not run: %s", found->trouble);
+  } else if (paused->missed) {
+    write_note(self,
+               "%zu of the threads could not be paused, so a block that one was using may be called lost",
+               paused->missed);
+  }
+  stack_verdict verdict = stacks_verdict();
+  if (verdict.compared) {
+    write_note(self, "%" PRIu64 " of %" PRIu64 " remembered stacks differed from a plain unwind",
+               verdict.different, verdict.compared);
+  }
+}
+
+static bool write_to_file(void *file, const void *bytes, size_t length) {
+  return os_write_all(*(const os_file *)file, bytes, length);
+}
+
+bool describe_process(os_file file, const occasion *why, const os_paused *paused) {
+  enum { BUFFER_BYTES = 32 * KIB };
+  char buffer[BUFFER_BYTES];
+  description self = {0};
+  run_time time = origins_run_time();
+  survey found = survey_take(paused, &self.memory);
+  capture_begin(&self.writer, buffer, sizeof buffer, write_to_file, &file);
+  write_process(&self, why, &found, &time);
+  write_notes(&self, why, &found, paused);
+  write_module(&self, PROGRAM_MODULE);
+  write_sites(&self, &found, &time);
+  scratch_release(&self.memory);
+  return capture_end(&self.writer);
+}

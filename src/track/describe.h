@@ -1,0 +1,17 @@
+// Writes a capture of the process as it is now. Safe in a signal handler, on a stack of 128 KiB.
+
+#pragma once
+
+#include "os/files.h"
+#include "os/pause.h"
+
+// Why a capture is taken.
+typedef struct {
+  unsigned ending;  // CAPTURE_EXITED...
+  int status;
+  bool forked;
+  const char *note;  // for the reader of the report; may be NULL
+} occasion;
+
+// `paused` includes the calling thread. False if the file did not take it all.
+bool describe_process(os_file file, const occasion *why, const os_paused *paused);

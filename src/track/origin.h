@@ -1,0 +1,52 @@
+// When, on which thread and under which tag a block is made.
+
+#pragma once
+
+#include "os/clock.h"
+#include "track/record.h"
+
+// A tick is some 20 microseconds, so that a record's time lasts for two months.
+enum { CYCLES_PER_TICK_BITS = 16 };
+
+// Threads are numbered from 1 by their first allocation. Those beyond the limit share number 0.
+enum { THREAD_LIMIT = 1 << THREAD_BITS };
+
+// Only its own thread writes to this.
+typedef struct {
+  _Alignas(CACHE_LINE_BYTES) uint64_t allocations;
+  int system_id;
+} tracked_thread;
+
+typedef struct {
+  tracked_thread *entry;    // NULL until the thread's first allocation
+  uint64_t thread_and_tag;  // in their places in a record's origin
+} thread_origin;
+INTERNAL _Thread_local thread_origin this_origin;
+INTERNAL uint64_t first_cycle;  // written at start
+
+// False if there is no memory.
+bool origins_start(void);
+void origins_after_fork_in_child(void);
+void origins_number_thread(void);
+
+ALWAYS_INLINE uint64_t ticks_now(void) {
+  return low_bits((os_cycles() - first_cycle) >> CYCLES_PER_TICK_BITS, TIME_BITS);
+}
+
+// Counts an allocation, and gives the origin for its record.
+ALWAYS_INLINE uint64_t origin_now(stack_id stack) {
+  if (unlikely(!this_origin.entry)) origins_number_thread();
+  this_origin.entry->allocations += stack != STACK_OURS;
+  return ticks_now() | this_origin.thread_and_tag;
+}
+
+// Every number given so far is below this.
+uint32_t origins_thread_count(void);
+const tracked_thread *origins_thread(uint32_t number);
+
+typedef struct {
+  uint64_t started_ns;  // since 1970
+  uint64_t elapsed_ns;
+  double ns_per_tick;
+} run_time;
+run_time origins_run_time(void);

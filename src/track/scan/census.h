@@ -1,0 +1,67 @@
+// Every live block at one moment, found by address or in address order. Other threads are paused.
+
+#pragma once
+
+#include "track/record.h"
+#include "track/scan/scratch.h"
+
+typedef enum {
+  BLOCK_NONE,       // the slot is free
+  BLOCK_UNREACHED,  // as every block starts
+  BLOCK_REACHABLE,
+  BLOCK_HEAD,    // lost, and stands for a leak
+  BLOCK_HELD,    // lost, and hangs from a head
+  BLOCK_BLAMED,  // held, and counted under its head
+} block_state;
+
+// Slots of one size, side by side: a span, or a big block alone.
+typedef struct {
+  uintptr_t start, end;
+  size_t slot_bytes;
+  uint32_t reciprocal;  // 2^32 / slot_bytes, rounded up; 0 for a single slot
+  uint32_t slots;
+  uint8_t *states;        // a block_state for each slot
+  const big_record *big;  // NULL if each slot ends in its record
+} block_row;
+
+typedef struct {
+  uint32_t row, slot;
+} block_place;
+
+typedef struct {
+  block_row *rows;    // in address order
+  uintptr_t *starts;  // of each row, packed for searching
+  uint32_t row_count;
+  size_t block_count;
+  address_ranges own;  // all of the heap's memory, in address order
+} census;
+
+// False if there is no memory.
+bool census_take(census *blocks, scratch *memory);
+
+// The row that holds `address`, or else any row. There is at least one.
+ALWAYS_INLINE uint32_t census_row_near(const census *blocks, uintptr_t address) {
+  uint32_t low = 0;
+  for (uint32_t count = blocks->row_count; count > 1; count -= count / 2) {
+    low += blocks->starts[low + count / 2] <= address ? count / 2 : 0;
+  }
+  return low;
+}
+
+ALWAYS_INLINE uintptr_t row_block(const block_row *row, uint32_t slot) {
+  return row->start + slot * row->slot_bytes;
+}
+
+ALWAYS_INLINE const block_record *row_record(const block_row *row, uint32_t slot) {
+  return row->big ? &row->big->record : small_record((const void *)row_block(row, slot), row->slot_bytes);
+}
+
+ALWAYS_INLINE size_t row_size(const block_row *row, uint32_t slot) {
+  return row->big ? row->big->size : record_small_size(row_record(row, slot));
+}
+
+// Runs the statement that follows for each block in `state`, with `place` declared as its block_place.
+#define CENSUS_EACH(blocks, state, place)                                                    \
+  for (block_place place = {0}; (place).row < (blocks)->row_count; (place).row++)            \
+    for ((place).slot = 0; (place).slot < (blocks)->rows[(place).row].slots; (place).slot++) \
+      if ((blocks)->rows[(place).row].states[(place).slot] == (state))
