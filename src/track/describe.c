@@ -74,12 +74,6 @@ static uint64_t refer_to_thread(description *self, uint32_t number) {
   return number;
 }
 
-// An overrun may have reached a record's time.
-static uint64_t ticks_to_ns(uint64_t ticks, const run_time *time) {
-  uint64_t ns = (uint64_t)((double)ticks * time->ns_per_tick);
-  return ns < time->elapsed_ns ? ns : time->elapsed_ns;
-}
-
 static void write_sites(description *self, const survey *found, const run_time *time) {
   for (size_t index = 0; index < found->sites.count; index++) {
     capture_site site = found->sites.items[index];

@@ -40,7 +40,12 @@ const tracked_thread *origins_thread(uint32_t number) {
 }
 
 run_time origins_run_time(void) {
-  uint64_t elapsed_ns = os_steady_ns() - steady_start_ns;
-  double ticks = (double)(os_cycles() - first_cycle) / (1 << CYCLES_PER_TICK_BITS);
-  return (run_time){started_ns, elapsed_ns, (double)elapsed_ns / ticks};
+  return (run_time){started_ns, os_steady_ns() - steady_start_ns, ticks_now()};
+}
+
+// In integers: the program may have made floating-point operations trap.
+uint64_t ticks_to_ns(uint64_t ticks, const run_time *time) {
+  enum { PS_PER_NS = 1000 };
+  if (ticks >= time->elapsed_ticks) return time->elapsed_ns;
+  return ticks * (time->elapsed_ns * PS_PER_NS / time->elapsed_ticks) / PS_PER_NS;
 }

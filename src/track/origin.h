@@ -47,6 +47,9 @@ const tracked_thread *origins_thread(uint32_t number);
 typedef struct {
   uint64_t started_ns;  // since 1970
   uint64_t elapsed_ns;
-  double ns_per_tick;
+  uint64_t elapsed_ticks;
 } run_time;
 run_time origins_run_time(void);
+
+// Gives at most `elapsed_ns`, since an overrun may have reached a record's time.
+uint64_t ticks_to_ns(uint64_t ticks, const run_time *time);
