@@ -24,6 +24,18 @@ static struct {
   _Atomic size_t now[CLASS_COUNT], most[CLASS_COUNT];
 } peaks;
 
+static _Atomic size_t hollow_bytes;
+
+size_t class_pool_hollow_bytes(void) {
+  return load_relaxed(&hollow_bytes);
+}
+
+// `blocks` wraps round for a fall.
+static void count_hollow(class_pool *pool, const run *span, size_t blocks) {
+  pool->hollow_free += blocks;
+  atomic_fetch_add_explicit(&hollow_bytes, blocks * (span->size / span->blocks), memory_order_relaxed);
+}
+
 void class_pool_record_peaks(void) {
   peaks.wanted = true;
 }
@@ -76,7 +88,7 @@ static void unlist_span(class_pool *pool, run *span) {
   if (span->place == SPAN_OPEN) run_list_remove(&pool->open, span);
   if (span->place == SPAN_HOLLOW) {
     run_list_remove(&pool->hollow, span);
-    pool->hollow_free -= span->next_event - 1U;
+    count_hollow(pool, span, (size_t)1 - span->next_event);
   }
   span->place = SPAN_FULL;
 }
@@ -244,7 +256,7 @@ bool class_pool_hollow_one(class_pool *pool, size_class cls) {
     run_list_append(&pool->hollow, span);
     span->place = SPAN_HOLLOW;
     span->next_event = (uint16_t)(span->free_blocks + 1);
-    pool->hollow_free += span->free_blocks;
+    count_hollow(pool, span, span->free_blocks);
   }
   os_lock_drop(&pool->lock);
   release_spans(empty);

@@ -44,8 +44,11 @@ static inline size_t class_pool_sparse_bytes(const class_pool *pool, size_class 
   enum { FREE_PER_TAKEN = 3 };
   size_t unused = pool->capacity - pool->taken - pool->hollow_free;
   size_t bytes = unused * class_bytes(cls);
-  return bytes >= MIB / 2 && unused > FREE_PER_TAKEN * pool->taken ? bytes : 0;
+  return bytes >= 128 * KIB && unused > FREE_PER_TAKEN * pool->taken ? bytes : 0;
 }
+
+// The free bytes in all hollow spans.
+size_t class_pool_hollow_bytes(void);
 
 // Starts to record the most blocks of each class that were ever taken at once.
 void class_pool_record_peaks(void);

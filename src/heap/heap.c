@@ -151,9 +151,8 @@ void *heap_resize(void *block, size_t size) {
   if (unlikely(size > REQUEST_BYTES_MAX)) return NULL;
   size_class cls = page_map_class(block);
   size_t usable = classes.usable[cls];
-  void *resized = !cls                            ? resize_unclassed(block, size, &usable)
-                  : heap_size_suits(size, usable) ? block
-                                                  : NULL;
+  if (cls && heap_size_suits(size, usable)) return block;
+  void *resized = cls ? NULL : resize_unclassed(block, size, &usable);
   if (resized) return resized;
 
   size_t roomy = usable <= SMALL_SIZE_MAX ? heap_grown_size(size, usable) : size;

@@ -40,6 +40,7 @@ static void enter(run *mapping, char *base, size_t size) {
 // Any leaf below a node shares the bits that lead to it, and can take its place. Call with the lock.
 static void withdraw(run *mapping) {
   run **link = link_for(mapping->base);
+  if (*link != mapping) __builtin_unreachable();
   run **leaf = link;
   while ((*leaf)->next || (*leaf)->previous) leaf = (*leaf)->next ? &(*leaf)->next : &(*leaf)->previous;
   run *heir = *leaf;

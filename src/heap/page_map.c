@@ -11,8 +11,7 @@ static size_t bytes_left_in_leaf(const char *address, const char *end) {
 
 bool page_map_cover(const char *base, size_t size) {
   for (const char *at = base; at < base + size; at += bytes_left_in_leaf(at, base + size)) {
-    // A write, since a read would take one fault now and another below.
-    if (__atomic_fetch_add(leaf_distance(at), 0, __ATOMIC_RELAXED)) continue;
+    if (__atomic_load_n(leaf_distance(at), __ATOMIC_RELAXED)) continue;
     page_map_leaf *leaf = os_map_sparse(sizeof *leaf);
     if (!leaf) return false;
     uintptr_t missing = 0;

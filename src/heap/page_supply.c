@@ -122,12 +122,27 @@ bool page_supply_warm_ahead(size_t contiguous, page_choice choice, bool offer) {
   return stock_records();
 }
 
-size_t page_supply_cool(size_t size, size_t least) {
+// One of the smallest runs that is sure to hold a whole huge page, or else the largest.
+static run *useful_run_to_cool(size_t spared) {
+  run *largest = free_runs_largest(&pages.warm);
+  bool spare = spared && largest && largest->size < spared + 2 * os_huge_page_size();
+  if (spare) free_runs_remove(&pages.warm, largest);
+  run *chosen = free_runs_fit(&pages.warm, 2 * os_huge_page_size());
+  if (!chosen) chosen = free_runs_largest(&pages.warm);
+  if (spare) free_runs_add(&pages.warm, largest);
+  return chosen && chosen->size >= USEFUL_RUN_BYTES ? chosen : NULL;
+}
+
+static run *scrap_to_cool(void) {
+  run *chosen = free_runs_fit(&pages.warm, 2 * os_page_size() - PAGE_BYTES);
+  return chosen && chosen->size < USEFUL_RUN_BYTES ? chosen : NULL;
+}
+
+static size_t cool(bool scrap, size_t spared) {
   if (pages.fixed || !pages_lock_with_records()) return 0;
-  run *warm = free_runs_fit(&pages.warm, size);
-  if (!warm) warm = free_runs_largest(&pages.warm);
+  run *warm = scrap ? scrap_to_cool() : useful_run_to_cool(spared);
   run *claimed = NULL;
-  if (warm && warm->size >= least) {
+  if (warm) {
     claimed = pages_claim_units(warm, os_huge_page_size(), false);
     if (!claimed) claimed = pages_claim_units(warm, os_page_size(), true);
   }
@@ -142,6 +157,14 @@ size_t page_supply_cool(size_t size, size_t least) {
   os_lock_drop(&pages.lock);
   if (ample) regions_unmap_cold(UNMAPPED_BYTES_MIN);
   return cooled;
+}
+
+size_t page_supply_cool(size_t spared) {
+  return cool(false, spared);
+}
+
+size_t page_supply_cool_scrap(void) {
+  return cool(true, 0);
 }
 
 bool page_supply_prewarm(size_t size, bool fixed) {

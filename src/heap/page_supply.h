@@ -14,9 +14,12 @@ run *page_supply_warm_now(size_t size, bool faults_first);
 // system may take it back. False if there is no memory.
 bool page_supply_warm_ahead(size_t contiguous, page_choice choice, bool offer);
 
-// Gives back up to one huge page from one of the smallest warm runs of at least `size` bytes, or failing
-// that from the largest warm run, unless that is under `least` bytes. Gives how much.
-size_t page_supply_cool(size_t size, size_t least);
+// Gives back a huge page or two from a warm run of a useful size, but leaves one run of `spared` bytes
+// whole. Gives how much.
+size_t page_supply_cool(size_t spared);
+
+// Gives back one warm run that is too small to be useful. Gives how much.
+size_t page_supply_cool_scrap(void);
 
 // Says whether a background thread is warming ahead.
 void page_supply_expect_help(bool expected);

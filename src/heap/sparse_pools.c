@@ -2,9 +2,6 @@
 
 #include "heap/class_pool.h"
 
-// Less than this is not worth splitting huge pages for.
-#define WORTHWHILE_BYTES (6 * MIB)
-
 // A pool is marked when it turns sparse, and is ready after two more sweeps: a whole period.
 enum { READY_SWEEPS = 3, SPANS_PER_STEP = 4, POOL_COUNT = POOL_SET_COUNT * CLASS_COUNT };
 
@@ -14,7 +11,7 @@ static class_pool *pool_at(size_t index) {
   return &pool_sets[index / CLASS_COUNT].by_class[index % CLASS_COUNT];
 }
 
-bool sparse_pools_sweep(void) {
+bool sparse_pools_sweep(size_t worthwhile) {
   size_t sparse = 0;
   size_t ready = 0;
   for (size_t index = 0; index < POOL_COUNT; index++) {
@@ -26,8 +23,8 @@ bool sparse_pools_sweep(void) {
     if (pool->sparse_sweeps == READY_SWEEPS) ready += bytes;
     os_lock_drop(&pool->lock);
   }
-  if (ready >= WORTHWHILE_BYTES) pools_left = POOL_COUNT;
-  return sparse >= WORTHWHILE_BYTES;
+  if (ready >= worthwhile) pools_left = POOL_COUNT;
+  return sparse >= worthwhile;
 }
 
 static bool is_ready(class_pool *pool) {

@@ -3,10 +3,11 @@
 
 #pragma once
 
-#include <stdbool.h>
+#include "os/base.h"
 
-// Looks at the pools, once a period. Gives whether the next sweep may find some ready to be hollowed.
-bool sparse_pools_sweep(void);
+// Looks at the pools, once a period. Under `worthwhile` bytes, huge pages are not split for them.
+// Gives whether a later sweep may find some ready to be hollowed.
+bool sparse_pools_sweep(size_t worthwhile);
 
 // Hollows a few spans of the pools that have stayed sparse. Gives whether there were any.
 bool sparse_pools_hollow_some(void);

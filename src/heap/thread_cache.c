@@ -8,7 +8,7 @@
 enum { FIRST_SLOTS = 16, STACK_SLOTS_MAX = 512, STACK_SLOTS_MIN = 4, STACK_BYTES_MAX = 64 * KIB };
 
 // A thread that only frees is unloading something. Each block that it keeps could pin a page.
-enum { UNLOADING_FLUSHES = 64, UNLOADING_SLOTS = 64 };
+enum { UNLOADING_FLUSHES = 32, UNLOADING_SLOTS = 64 };
 
 static void *const closed_floor[1];
 #define CLOSED ((void **)closed_floor)

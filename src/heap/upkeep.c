@@ -9,10 +9,10 @@
 #include "heap/sparse_pools.h"
 
 // Memory goes back once it has lain free for a whole period.
-enum { PERIOD_MS = 3000 };
+enum { PERIOD_MS = 2500 };
 
 // A burst is remembered for this many periods at least.
-enum { BURST_MEMORY_PERIODS = 20 };
+enum { BURST_MEMORY_PERIODS = 24 };
 enum { PRESSURE_CHECK_MS = 100 };
 enum { DEAD_CACHES_PER_PERIOD = 256, DEAD_CACHES_PER_STEP = 4 };
 
@@ -21,6 +21,9 @@ enum { DEAD_CACHES_PER_PERIOD = 256, DEAD_CACHES_PER_STEP = 4 };
 // The reserve's limit is this plus a fraction of what is in use.
 #define RESERVE_BYTES_BASE (16 * MIB)
 enum { RESERVE_FRACTION = 16, BURSTS_IN_RESERVE = 8 };
+
+// After a period with no demand, the limit is no more than this plus what is in use.
+#define IDLE_RESERVE_BYTES (10 * MIB)
 
 // Without a background thread nothing ages while the game is idle, so only this much is kept at first.
 #define INLINE_KEEP_BYTES (16 * MIB)
@@ -47,6 +50,8 @@ static struct {
   size_t warm_limit;  // set by memory pressure; SIZE_MAX without
   size_t hasty;       // given back before it had aged
   size_t regret;      // of that, what was needed again
+  bool demanded;      // in this period
+  bool idle;          // since the last period began
   bool ran_out;       // memory is too scarce to keep out of regret
   bool waiting_pools;
   _Atomic bool waiting;
@@ -65,7 +70,8 @@ void upkeep_keep_free(size_t bytes) {
 }
 
 static size_t reserve_limit(const page_survey *heap) {
-  return min_size(RESERVE_BYTES_BASE + heap->used / RESERVE_FRACTION, upkeep.warm_limit);
+  size_t limit = min_size(RESERVE_BYTES_BASE + heap->used / RESERVE_FRACTION, upkeep.warm_limit);
+  return upkeep.idle ? min_size(limit, IDLE_RESERVE_BYTES + heap->used) : limit;
 }
 
 static demand remembered_demand(void) {
@@ -77,24 +83,38 @@ static size_t reserve_target(const page_survey *heap) {
   return min_size(RESERVE_BYTES_MIN + BURSTS_IN_RESERVE * remembered_demand().rise, reserve_limit(heap));
 }
 
-// The warm memory that aging leaves alone.
-static size_t kept_bytes(const page_survey *heap, size_t reserve) {
-  size_t asked = max_size(load_relaxed(&upkeep.asked_to_keep), excess(upkeep.floor, heap->used));
-  return max_size(reserve + 2 * os_huge_page_size() + heap->used / GAP_FRACTION, asked);
+// How much of the reserve should be in one piece, for big blocks.
+static size_t contiguous_target(size_t reserve) {
+  return min_size(max_size(2 * remembered_demand().largest, os_huge_page_size()), reserve / 2);
 }
 
-static void end_period(uint64_t now, size_t kept, size_t warm) {
+// The free memory that the user or the program has asked to keep.
+static size_t asked_bytes(const page_survey *heap) {
+  return max_size(load_relaxed(&upkeep.asked_to_keep), excess(upkeep.floor, heap->used));
+}
+
+// The warm memory that aging leaves alone.
+static size_t kept_bytes(const page_survey *heap, size_t reserve) {
+  return max_size(reserve + os_huge_page_size() / 2 + heap->used / GAP_FRACTION, asked_bytes(heap));
+}
+
+static void end_period(const page_survey *heap, uint64_t now, size_t kept) {
   upkeep.surplus = excess(upkeep.least_warm, kept);
   upkeep.regret = excess(upkeep.regret, upkeep.surplus);
-  upkeep.least_warm = warm;
+  upkeep.least_warm = heap->warm;
   upkeep.period_end_ms = now + PERIOD_MS;
-  upkeep.waiting_pools = sparse_pools_sweep();
+  upkeep.demanded = false;
+  size_t worthwhile = max_size(os_huge_page_size() + heap->used / GAP_FRACTION, asked_bytes(heap));
+  upkeep.waiting_pools = sparse_pools_sweep(worthwhile);
 }
 
 static page_survey observe(uint64_t now) {
   page_survey heap = page_heap_survey(true);
+  heap.used = excess(heap.used, class_pool_hollow_bytes());
   if (!upkeep.period_end_ms) upkeep.period_end_ms = now + PERIOD_MS;
   upkeep.least_warm = min_size(upkeep.least_warm, heap.least_warm);
+  if (heap.largest_rise >= MIB) upkeep.demanded = true;
+  upkeep.idle = !upkeep.demanded && (upkeep.idle || now >= upkeep.period_end_ms);
   if (now >= upkeep.recent_end_ms) {
     upkeep.earlier = upkeep.recent;
     upkeep.recent = (demand){0};
@@ -105,15 +125,21 @@ static page_survey observe(uint64_t now) {
   return heap;
 }
 
-// Gives back one piece: a whole huge page from the smallest run that is sure to hold one.
-static size_t cool_piece(void) {
-  return page_supply_cool(2 * os_huge_page_size(), USEFUL_RUN_BYTES);
+static size_t cool_any(void) {
+  size_t cooled = page_supply_cool(0);
+  return cooled ? cooled : page_supply_cool_scrap();
+}
+
+static size_t excess_scraps(const page_survey *heap) {
+  return excess(heap->warm - heap->useful_warm, max_size(asked_bytes(heap), MIB + heap->used / GAP_FRACTION));
 }
 
 // Gives whether it did something.
-static bool release_aged(const page_survey *heap, size_t kept) {
+static bool release_aged(const page_survey *heap, size_t kept, size_t spared) {
   if (sparse_pools_hollow_some()) return true;
-  size_t cooled = upkeep.surplus && heap->warm > kept ? cool_piece() : 0;
+  size_t cooled = 0;
+  if (upkeep.surplus && heap->useful_warm > kept) cooled = page_supply_cool(spared);
+  if (upkeep.surplus && !cooled && excess_scraps(heap)) cooled = page_supply_cool_scrap();
   upkeep.surplus = cooled ? excess(upkeep.surplus, cooled) : 0;
   upkeep.least_warm = excess(upkeep.least_warm, cooled);
   return cooled;
@@ -121,7 +147,7 @@ static bool release_aged(const page_survey *heap, size_t kept) {
 
 // Gives whether time alone will bring more work.
 static bool set_alarms(const page_survey *heap, size_t low, size_t kept, size_t high) {
-  bool aging = heap->useful_warm > kept;
+  bool aging = heap->useful_warm > kept || (heap->warm > kept && excess_scraps(heap));
   page_heap_set_alarms((page_alarms){low, aging ? high : min_size(high, max_size(kept, heap->warm) + MIB)});
   return aging || upkeep.waiting_pools;
 }
@@ -143,7 +169,7 @@ static void check_pressure(const page_survey *heap, uint64_t now) {
 // Gives whether it did something.
 static bool fill_reserve(const page_survey *heap, size_t target) {
   size_t huge = os_huge_page_size();
-  size_t contiguous = min_size(max_size(2 * remembered_demand().largest, huge), target / 2);
+  size_t contiguous = contiguous_target(target);
   bool wanted = heap->useful_warm + huge <= target || heap->largest_warm < contiguous;
   if (!wanted || heap->warm + huge > upkeep.warm_limit) return false;
   // With time in hand, a huge page is worth any wait.
@@ -160,12 +186,12 @@ static uint32_t step_ahead(void) {
   size_t target = reserve_target(&heap);
   size_t kept = kept_bytes(&heap, target);
   if (fill_reserve(&heap, target)) return 0;
-  if (heap.warm > upkeep.warm_limit && cool_piece()) return 0;
+  if (heap.warm > upkeep.warm_limit && cool_any()) return 0;
   if (now >= upkeep.period_end_ms) {
     cache_registry_sweep(DEAD_CACHES_PER_PERIOD);
-    end_period(now, kept, heap.warm);
+    end_period(&heap, now, kept);
   }
-  if (release_aged(&heap, kept)) return 0;
+  if (release_aged(&heap, kept, contiguous_target(target))) return 0;
   size_t low = excess(min_size(target, heap.useful_warm), os_huge_page_size());
   if (!set_alarms(&heap, low, kept, max_size(upkeep.warm_limit, heap.warm + MIB))) return OS_FOREVER;
   uint32_t left_ms = (uint32_t)(upkeep.period_end_ms - now);
@@ -185,7 +211,7 @@ static void release_hastily(page_survey *heap, size_t most) {
   upkeep.hasty -= again;
   if (!upkeep.ran_out) upkeep.regret += again;
   while (heap->warm > most + upkeep.regret) {
-    size_t cooled = cool_piece();
+    size_t cooled = page_supply_cool(0);
     if (!cooled) break;
     heap->warm -= min_size(cooled, heap->warm);
     upkeep.hasty += cooled;
@@ -202,9 +228,9 @@ void upkeep_step_inline(void) {
   release_hastily(&heap, most);
   if (now >= upkeep.period_end_ms) {
     cache_registry_sweep(DEAD_CACHES_PER_STEP);
-    end_period(now, kept, heap.warm);
+    end_period(&heap, now, kept);
   }
-  bool working = release_aged(&heap, kept);
+  bool working = release_aged(&heap, kept, 0);
   size_t high = max_size(most + upkeep.regret, heap.warm) + os_huge_page_size();
   store_relaxed(&upkeep.waiting, set_alarms(&heap, 0, kept, high) || working);
   os_lock_drop(&upkeep.lock);
@@ -222,7 +248,7 @@ bool upkeep_trim(void) {
   if (!page_supply_is_fixed()) any |= sparse_pools_hollow_all();
   for (;;) {
     page_survey heap = page_heap_survey(false);
-    if (heap.used + heap.warm <= upkeep.floor || !page_supply_cool(SIZE_MAX, 0)) break;
+    if (heap.used + heap.warm <= upkeep.floor || !cool_any()) break;
     any = true;
   }
   upkeep.recent = upkeep.earlier = (demand){0};
@@ -235,7 +261,7 @@ bool upkeep_make_room(void) {
   os_lock_take(&upkeep.lock);
   cache_registry_sweep(SIZE_MAX);
   bool any = mapping_finish_destroys();
-  while (page_supply_cool(SIZE_MAX, USEFUL_RUN_BYTES)) continue;
+  while (page_supply_cool(0)) continue;
   while (regions_unmap_cold(USEFUL_RUN_BYTES)) any = true;
   upkeep.ran_out = true;
   upkeep.regret = 0;
