@@ -5,7 +5,7 @@ FUZZED_SOURCES := tests/report/fuzz.c src/cli/message.c \
   $(filter-out %/report.c %/reporter.c,$(wildcard src/cli/report/*.c))
 FUZZ_SECONDS ?= 60
 
-report_FIXTURES := $(BUILD)/tests/report/forge
+report_FIXTURES := $(BUILD)/tests/report/forge $(BUILD)/tests/report/actor
 
 capture_test_SOURCES := $(SAMPLE_SOURCES) $(FUZZED_SOURCES)
 capture_test_FLAGS = $(COMMAND_FLAGS) -O0 -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -26,3 +26,7 @@ fuzz-capture: $(BUILD)/tests/report/fuzz $(BUILD)/tests/report/forge
 	@mkdir -p $(BUILD)/fuzz-corpus
 	$(BUILD)/tests/report/forge sample | tail -c +10 | head -c -8 >$(BUILD)/fuzz-corpus/sample
 	DEBUGINFOD_URLS= $< -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(BUILD)/ $(BUILD)/fuzz-corpus
+
+$(BUILD)/tests/report/actor: tests/report/actor.c
+	@mkdir -p $(@D)
+	$(CC) $(TEST_FLAGS) -O1 -g -o $@ $<
