@@ -5,18 +5,24 @@
 // A shorter stretch says more about the system call than about the pages.
 #define TIMED_BYTES_MIN (128 * KIB)
 
-// Trying a huge page again may waste this fraction of the time spent on small ones.
-enum { RETRY_FRACTION = 4 };
+// Trying a huge page again may waste a fraction of the time spent on small ones, halved by each failure.
+enum { RETRY_FRACTION_FIRST = 4, RETRY_FRACTION_LAST = 64 };
+static _Atomic size_t retry_fraction;
 
 // In microseconds for a huge page's worth of memory; 0 until measured. Races only blur an estimate.
 static _Atomic size_t huge_cost, small_cost;
 static _Atomic size_t small_time_since_huge;
 
+static bool huge_is_cheaper(void) {
+  size_t huge = load_relaxed(&huge_cost);
+  return huge && huge + huge / 8 < load_relaxed(&small_cost);
+}
+
 bool faults_choose_huge(page_choice choice) {
   if (choice == PAGES_SMALL || choice == PAGES_HUGE) return choice == PAGES_HUGE;
-  size_t huge = load_relaxed(&huge_cost);
-  if (huge && huge + huge / 8 < load_relaxed(&small_cost)) return true;
-  return choice == PAGES_LEARNING && load_relaxed(&small_time_since_huge) >= RETRY_FRACTION * huge;
+  size_t retry_after = load_relaxed(&retry_fraction) * load_relaxed(&huge_cost);
+  return huge_is_cheaper() ||
+         (choice == PAGES_LEARNING && load_relaxed(&small_time_since_huge) >= retry_after);
 }
 
 static void take_piece(uintptr_t start, size_t size, bool huge) {
@@ -29,6 +35,9 @@ static void take_piece(uintptr_t start, size_t size, bool huge) {
     store_relaxed(&small_time_since_huge, 0);
     // Even the best small pages cost more than a good huge one.
     if (!load_relaxed(&small_cost)) store_relaxed(&small_cost, os_huge_page_size() / (8 * KIB));
+    size_t slower =
+        min_size(max_size(2 * load_relaxed(&retry_fraction), RETRY_FRACTION_FIRST), RETRY_FRACTION_LAST);
+    store_relaxed(&retry_fraction, huge_is_cheaper() ? 0 : slower);
   } else if (size >= TIMED_BYTES_MIN) {
     size_t cost = spent * (os_huge_page_size() / KIB) / (size / KIB);
     size_t before = load_relaxed(&small_cost);

@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#include "heap/page_map.h"
 #include "os/message.h"
 
 // A stack starts small and doubles with each trip to the pool, up to these limits.
 enum { FIRST_SLOTS = 16, STACK_SLOTS_MAX = 512, STACK_SLOTS_MIN = 4, STACK_BYTES_MAX = 64 * KIB };
 
-// A thread that only frees is unloading something. Each block that it keeps could pin a page.
-enum { UNLOADING_FLUSHES = 32, UNLOADING_SLOTS = 64 };
+// A thread that only frees is unloading something. If the blocks are scattered, each one that it keeps
+// will pin a page.
+enum { UNLOADING_FLUSHES = 16, UNLOADING_SLOTS = 16 };
 
 static void *const closed_floor[1];
 #define CLOSED ((void **)closed_floor)
@@ -97,6 +99,15 @@ static void trim_stack(thread_cache *cache, size_class cls, size_t kept) {
   cache->top[cls] = floor + kept;
 }
 
+static bool is_scattered(const thread_cache *cache, size_class cls, const void *block) {
+  enum { COMPARED = 3 };
+  if (thread_cache_count(cache, cls) < COMPARED) return false;
+  for (size_t i = 0; i < COMPARED; i++) {
+    if (page_map_span(*(cache->top[cls] - i)) == page_map_span(block)) return false;
+  }
+  return true;
+}
+
 void thread_cache_flush(thread_cache *cache, size_class cls, void *block) {
   block_stack *stack = &cache->stacks[cls];
   if (unlikely(*cache->top[cls] == block)) abort_on_misuse("double free", block);
@@ -108,15 +119,15 @@ void thread_cache_flush(thread_cache *cache, size_class cls, void *block) {
     }
     class_pool_expect_taken(block);
   }
-  if (stack->flushes < UNLOADING_FLUSHES) {
-    stack->flushes++;
-    size_t capacity = capacity_of(cache, cls);
-    widen(cache, cls);
-    if (capacity_of(cache, cls) == capacity) trim_stack(cache, cls, capacity / 2);
-  } else {
+  size_t capacity = capacity_of(cache, cls);
+  bool unloading = stack->flushes == UNLOADING_FLUSHES;
+  if (!unloading) stack->flushes++;
+  if (unloading && is_scattered(cache, cls, block)) {
     trim_stack(cache, cls, 0);
-    cache->limit[cls] = stack->floor + min_size(capacity_of(cache, cls), UNLOADING_SLOTS - 1);
-    stack->recently_used = true;
+    cache->limit[cls] = stack->floor + min_size(capacity, UNLOADING_SLOTS - 1);
+  } else {
+    widen(cache, cls);
+    if (capacity_of(cache, cls) == capacity) trim_stack(cache, cls, unloading ? 0 : capacity / 2);
   }
   if (unlikely(!thread_cache_push(cache, cls, block))) class_pool_give(cls, &block, 1);
 }

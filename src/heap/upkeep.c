@@ -22,8 +22,8 @@ enum { DEAD_CACHES_PER_PERIOD = 256, DEAD_CACHES_PER_STEP = 4 };
 #define RESERVE_BYTES_BASE (16 * MIB)
 enum { RESERVE_FRACTION = 16, BURSTS_IN_RESERVE = 8 };
 
-// After a period with no demand, the limit is no more than this plus what is in use.
-#define IDLE_RESERVE_BYTES (10 * MIB)
+// After a period with no demand, the limit is no more than this plus half of what is in use.
+#define IDLE_RESERVE_BYTES (8 * MIB)
 
 // Without a background thread nothing ages while the game is idle, so only this much is kept at first.
 #define INLINE_KEEP_BYTES (16 * MIB)
@@ -71,7 +71,7 @@ void upkeep_keep_free(size_t bytes) {
 
 static size_t reserve_limit(const page_survey *heap) {
   size_t limit = min_size(RESERVE_BYTES_BASE + heap->used / RESERVE_FRACTION, upkeep.warm_limit);
-  return upkeep.idle ? min_size(limit, IDLE_RESERVE_BYTES + heap->used) : limit;
+  return upkeep.idle ? min_size(limit, IDLE_RESERVE_BYTES + heap->used / 2) : limit;
 }
 
 static demand remembered_demand(void) {
