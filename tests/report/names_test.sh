@@ -58,13 +58,28 @@ test_stripped_code_is_not_named_after_its_neighbour() {
   assert_matches "$("$POOLHALL" report capture)" 'lost from mesh\+0x[0-9a-f]+.*mesh has no debug information'
   forge_calls mesh _Znw >capture
   assert_equal "$(query "$NAMES" capture)" '["fill"]'
+  mv mesh moved
+  assert_equal "$(query "$NAMES" --debug-file moved capture)" '["fill"]'
 }
 
 test_a_capture_is_named_later_without_the_program() {
   split
-  rm mesh
+  mv mesh elsewhere/stripped
   assert_equal "$(query "$NAMES" --debug-dir elsewhere capture)" "$ALL_NAMES"
   assert_equal "$(query "$NAMES" --debug-file elsewhere/deep/mesh.debug capture)" "$ALL_NAMES"
+}
+
+# As in Debian's dbgsym packages.
+test_debug_information_may_be_shared_between_files() {
+  cp "$SCRATCH/mesh" .
+  cp mesh twin
+  mkdir elsewhere
+  dwz -m elsewhere/shared -M /nowhere/shared mesh twin
+  split
+  assert_equal "$(query "$NAMES" --debug-dir elsewhere capture)" "$ALL_NAMES"
+  run query "$NAMES" --debug-file elsewhere/deep/mesh.debug capture
+  assert_equal "$stdout" '["void world::load_level<int>(int)"]'
+  assert_contains "$stderr" 'needs /nowhere/shared'
 }
 
 test_a_debuglink_is_followed_only_to_the_right_file() {

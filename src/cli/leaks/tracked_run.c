@@ -73,7 +73,7 @@ static void settle_names(session *run) {
       say("cannot write %s, so that report is in %s", plain, numbered);
       run->failed = true;
     } else if (run->reported > 1) {
-      say("%s is of the main process; the others have their id before the extension", plain);
+      say("%s is for the main process; each other has a file with its id in the name", plain);
     }
   }
 }

@@ -57,6 +57,20 @@ static bool has_dwarf(Elf *file) {
   return elf_section(file, SHT_PROGBITS, ".debug_info") || elf_section(file, SHT_PROGBITS, ".zdebug_info");
 }
 
+enum { KNOWS_NOTHING, KNOWS_EXPORTS, KNOWS_FUNCTIONS, KNOWS_LINES };
+
+static int knowledge_of(Elf *file) {
+  // The file that debug files share may hold strings alone.
+  if (has_dwarf(file) || elf_section(file, SHT_PROGBITS, ".debug_str")) return KNOWS_LINES;
+  if (elf_section(file, SHT_SYMTAB, NULL)) return KNOWS_FUNCTIONS;
+  return elf_section(file, SHT_DYNSYM, NULL) ? KNOWS_EXPORTS : KNOWS_NOTHING;
+}
+
+static Elf *if_knows(Elf *file, int least) {
+  if (knowledge_of(file) < least) g_clear_pointer(&file, elf_end);
+  return file;
+}
+
 static Elf *if_of_build(Elf *file, const char *build_id) {
   g_autofree char *found = build_id_of(file);
   if (strcmp(found, build_id) != 0) g_clear_pointer(&file, elf_end);
@@ -70,9 +84,10 @@ static int index_user_file(const char *path, const struct stat *facts, int type,
   if (!file) return 0;
   // A stripped copy shares its build id with the file that has the names.
   g_autofree char *build_id = build_id_of(file);
-  bool has_names = has_dwarf(file) || (elf_section(file, SHT_SYMTAB, NULL) &&
-                                       !g_hash_table_contains(user_path_by_build_id, build_id));
-  if (*build_id && has_names) g_hash_table_insert(user_path_by_build_id, g_strdup(build_id), g_strdup(path));
+  Elf *rival = open_elf(g_hash_table_lookup(user_path_by_build_id, build_id));
+  if (*build_id && knowledge_of(file) > knowledge_of(rival))
+    g_hash_table_insert(user_path_by_build_id, g_strdup(build_id), g_strdup(path));
+  elf_end(rival);
   elf_end(file);
   return 0;
 }
@@ -84,7 +99,7 @@ static Elf *open_from_user(const char *build_id) {
     for (char **each = user_folders; each && *each; each++) nftw(*each, index_user_file, OPEN_FOLDERS, 0);
     for (char **each = user_files; each && *each; each++) index_user_file(*each, NULL, FTW_F, NULL);
   }
-  return open_elf(g_hash_table_lookup(user_path_by_build_id, build_id));
+  return if_of_build(open_elf(g_hash_table_lookup(user_path_by_build_id, build_id)), build_id);
 }
 
 // The client is loaded only when asked for: it brings curl, which would slow every start of the command.
@@ -106,7 +121,7 @@ static Elf *open_by_build_id(const char *build_id) {
   g_autofree char *path =
       g_strdup_printf(SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", build_id, build_id + 2);
   Elf *file = if_of_build(open_elf(path), build_id);
-  return file ? file : if_of_build(open_from_user(build_id), build_id);
+  return file ? file : if_knows(open_from_user(build_id), KNOWS_FUNCTIONS);
 }
 
 static Elf *if_checksum_is(Elf *file, GElf_Word checksum) {
@@ -131,8 +146,8 @@ static Elf *open_by_debuglink(Elf *code, const char *code_path, const char *buil
   for (guint index = 0; index < paths->len; index++) {
     Elf *file = open_elf(paths->pdata[index]);
     file = *build_id ? if_of_build(file, build_id) : if_checksum_is(file, checksum);
-    if (has_dwarf(file) || elf_section(file, SHT_SYMTAB, NULL)) return file;
-    elf_end(file);
+    file = if_knows(file, KNOWS_FUNCTIONS);
+    if (file) return file;
   }
   return NULL;
 }
@@ -154,6 +169,7 @@ module_files debug_files_find(const capture_module *module, const capture_proces
     if (!*build_id && !is_untouched(module, process)) g_clear_pointer(&found.code, elf_end);
     found.changed = !found.code;
   }
+  if (!found.code && *build_id) found.code = open_from_user(build_id);
   if (has_dwarf(found.code)) found.debug = found.code;
   if (!found.debug) found.debug = open_by_build_id(build_id);
   if (!found.debug) found.debug = open_by_debuglink(found.code, module->path.bytes, build_id);

@@ -8,7 +8,7 @@
 #include "cli/report/capture.h"
 
 typedef struct {
-  Elf *code;     // the program or library; NULL if it is gone or has changed
+  Elf *code;     // the program or library, or the user's copy; NULL if it is gone or has changed
   Elf *debug;    // what holds its debug information, which may be `code`; NULL if nothing does
   bool changed;  // another build now lies at its path
 } module_files;

@@ -3,6 +3,7 @@
 #include "cli/report/progress.h"
 #include "cli/report/render.h"
 #include "cli/report/text_error.h"
+#include "cli/report/text_rules.h"
 #include "cli/report/text_stack.h"
 #include "cli/report/text_summary.h"
 #include "cli/report/words.h"

@@ -6,9 +6,6 @@
 
 void put_summary(page *sheet);
 
-// Writes a suppression file that covers every finding.
-void put_suppressions(page *sheet);
-
 // Whether the text gives this leak an entry of its own.
 static inline bool is_listed(const page *sheet, const leak *each) {
   return sheet->full || !each->system_module;
