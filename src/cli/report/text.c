@@ -128,8 +128,9 @@ static void put_growing(page *sheet) {
     put(sheet, PLAIN, " from ");
     put_lead(sheet, site->stack);
     end_line(sheet);
-    put(sheet, PLAIN, "    Now %s (%+" PRId64 ")", amount_in_words(site_live(site)).text,
-        (int64_t)each->size.blocks);
+    bool fewer = (int64_t)each->size.blocks < 0;
+    put(sheet, PLAIN, "    Now %s (%s %s)", amount_in_words(site_live(site)).text,
+        number_in_words(fewer ? -each->size.blocks : each->size.blocks).text, fewer ? "fewer" : "more");
     if (same_run) {
       double rate =
           (double)each->size.bytes * NS_PER_SECOND / (double)(after->elapsed_ns - before->elapsed_ns);
