@@ -50,17 +50,14 @@ run *big_block_create(size_t size, size_t alignment) {
 }
 
 run *big_block_create_growing(size_t size) {
-  run *block = NULL;
-  if (size >= REMAPPED_BYTES_MIN && !runs_only()) {
-    if (size < MAPPED_BYTES_MIN) block = take_run(size, PAGE_BYTES, TAKE_RECYCLED);
-    if (!block) block = mapping_create(size, PAGE_BYTES, true);
-  }
-  return block ? block : big_block_create(size, PAGE_BYTES);
+  if (size < REMAPPED_BYTES_MIN || runs_only()) return NULL;
+  run *block = size < MAPPED_BYTES_MIN ? take_run(size, PAGE_BYTES, TAKE_RECYCLED) : NULL;
+  return block ? block : mapping_create(size, PAGE_BYTES, true);
 }
 
 run *big_block_find(const void *block) {
   run *found = page_map_run(block);
-  if (likely(found && found->use == RUN_BLOCK && found->base == block)) return found;
+  if (likely(found && found->use == RUN_BLOCK && found->base == block && !found->cached)) return found;
   run *mapping = mapping_find(block);
   if (!mapping && (found || mapping_was_last_destroyed(block)))
     abort_on_misuse("double free or invalid use", block);
@@ -81,11 +78,11 @@ bool big_block_resize(run *block, size_t size) {
          page_heap_resize(block, round_up(size, PAGE_BYTES));
 }
 
-void big_block_destroy(run *block) {
+void big_block_destroy(run *block, run_cache *cache) {
   if (block->in_doubt) density_settle(block);
   if (block->use == RUN_MAPPING) {
     mapping_destroy(block, background_is_running());
-  } else {
+  } else if (!cache || !run_cache_put(cache, block)) {
     page_heap_give(block);
   }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "heap/mapping.h"
+#include "heap/run_cache.h"
 
 // Without mappings, every block comes from the page heap.
 void big_block_allow_mappings(bool allowed);
@@ -11,7 +12,8 @@ void big_block_allow_mappings(bool allowed);
 // NULL if there is no memory.
 run *big_block_create(size_t size, size_t alignment);
 
-// A home for a block that has outgrown its place, with room to go on growing.
+// A home for a block that has outgrown its place, in which it can go on growing without a copy. NULL if
+// any home will do.
 run *big_block_create_growing(size_t size);
 
 // NULL if `block` is none of ours. Stops the program if it is ours but not a live block.
@@ -20,7 +22,8 @@ run *big_block_find(const void *block);
 // Resizes without a copy, if it can. A mapping may move.
 bool big_block_resize(run *block, size_t size);
 
-void big_block_destroy(run *block);
+// `cache` may be NULL.
+void big_block_destroy(run *block, run_cache *cache);
 
 static inline size_t big_block_usable(const run *block) {
   return block->size - (block->use == RUN_MAPPING ? MAPPING_SLACK_BYTES : 0);

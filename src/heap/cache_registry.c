@@ -68,13 +68,16 @@ void cache_registry_obey(thread_cache *cache) {
   thread_cache_drain(cache);
 }
 
-void cache_registry_count(size_t counts[CLASS_COUNT]) {
+size_t cache_registry_count(size_t counts[CLASS_COUNT]) {
+  size_t run_bytes = 0;
   os_lock_take(&registry.lock);
   const thread_cache *cache = registry.cursor;
   for (size_t left = registry.count; left; left--, cache = cache->next) {
     for (size_class cls = 1; cls < CLASS_COUNT; cls++) counts[cls] += thread_cache_count(cache, cls);
+    run_bytes += thread_cache_run_bytes(cache);
   }
   os_lock_drop(&registry.lock);
+  return run_bytes;
 }
 
 void cache_registry_visit_locks(os_lock_action *action) {

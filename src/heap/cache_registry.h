@@ -14,8 +14,8 @@ void cache_registry_sweep(size_t most);
 void cache_registry_request_drain(void);
 void cache_registry_obey(thread_cache *cache);
 
-// Adds the blocks in every cache to `counts`.
-void cache_registry_count(size_t counts[CLASS_COUNT]);
+// Adds the small blocks in every cache to `counts`. Gives the bytes of the medium ones.
+size_t cache_registry_count(size_t counts[CLASS_COUNT]);
 
 void cache_registry_visit_locks(os_lock_action *action);
 

@@ -54,8 +54,9 @@ static void *try_request(thread_cache *cache, request *wanted) {
     void *block = thread_cache_pop(cache, cls);
     return block ? block : thread_cache_refill(cache, cls);
   }
-  run *block = wanted->growing ? big_block_create_growing(wanted->bytes)
-                               : big_block_create(wanted->bytes, wanted->alignment);
+  run *block = wanted->alignment <= PAGE_BYTES ? run_cache_take(&cache->runs, wanted->bytes) : NULL;
+  if (!block && wanted->growing) block = big_block_create_growing(wanted->bytes);
+  if (!block) block = big_block_create(wanted->bytes, wanted->alignment);
   if (!block) return NULL;
   wanted->dirty_bytes = block->size - block->zero_tail;
   return block->base;
@@ -114,7 +115,7 @@ void heap_free(void *block) {
   thread_cache *cache = slow_call_begin();
   run *big = cls ? NULL : big_block_find(block);
   if (big) {
-    big_block_destroy(big);
+    big_block_destroy(big, cache ? &cache->runs : NULL);
   } else if (cls && unlikely(!cache)) {
     class_pool_give(cls, &block, 1);
   } else if (cls && !thread_cache_push(cache, cls, block)) {

@@ -39,7 +39,7 @@ run *page_heap_take(size_t size, size_t alignment, run_use use, page_source sour
   run *taken = NULL;
   if (from) {
     taken = pages_cut(from, (char *)round_up((uintptr_t)from->base, alignment), size, use);
-    taken->in_doubt = false;
+    taken->in_doubt = taken->cached = false;
     count_taken(size);
   }
   os_lock_drop(&pages.lock);

@@ -35,6 +35,7 @@ typedef struct run {
   uint16_t blocks;              // of a span
   uint8_t place;                // of a span: which of its pool's lists holds it
   uint8_t use;                  // a run_use
+  bool cached;                  // of a block: free, in a thread's cache
   bool in_doubt;                // of a block: the density watch counts it
   _Alignas(CACHE_LINE_BYTES) uint64_t free_bits[SPAN_WORDS];  // of a span
 } run;

@@ -25,7 +25,7 @@ INTERNAL class_table classes;
 
 void size_classes_start(size_t padding);
 
-// `bytes` includes the padding, and is from 1 to SMALL_SIZE_MAX.
+// `bytes` includes the padding, and is at least 1. Past SMALL_SIZE_MAX the numbering goes on.
 static inline size_class class_of_bytes(size_t bytes) {
   enum { LINEAR_BITS = 7 };
   size_t last = bytes - 1;

@@ -8,7 +8,7 @@
 
 static void gather(heap_stats *stats) {
   size_t cached[CLASS_COUNT] = {0};
-  cache_registry_count(cached);
+  size_t cached_runs = cache_registry_count(cached);
   size_t span_bytes = 0;
   for (size_class cls = 1; cls < CLASS_COUNT; cls++) {
     class_stats *blocks = &stats->classes[cls];
@@ -27,8 +27,8 @@ static void gather(heap_stats *stats) {
     stats->pooled_bytes += excess(blocks->capacity, blocks->in_use) * class_bytes(cls);
   }
   page_survey survey = page_heap_survey(false);
-  stats->medium_bytes = excess(survey.used, span_bytes);
-  stats->warm_bytes = survey.warm;
+  stats->medium_bytes = excess(survey.used, span_bytes + cached_runs);
+  stats->warm_bytes = survey.warm + cached_runs;
   mapping_totals large = mapping_get_totals();
   stats->large_bytes = large.bytes;
   stats->large_count = large.count;

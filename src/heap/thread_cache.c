@@ -5,7 +5,8 @@
 #include "heap/page_map.h"
 #include "os/message.h"
 
-// A stack starts small and doubles with each trip to the pool, up to these limits.
+// A stack starts small and doubles with each trip to the pool, up to these limits. One of big blocks may
+// go on to FIRST_SLOTS if it keeps running both empty and full.
 enum { FIRST_SLOTS = 16, STACK_SLOTS_MAX = 512, STACK_SLOTS_MIN = 4, STACK_BYTES_MAX = 64 * KIB };
 
 // A thread that only frees is unloading something. If the blocks are scattered, each one that it keeps
@@ -47,6 +48,10 @@ __attribute__((no_sanitize("thread"))) size_t thread_cache_count(const thread_ca
   return count < STACK_SLOTS_MAX ? count : 0;
 }
 
+__attribute__((no_sanitize("thread"))) size_t thread_cache_run_bytes(const thread_cache *cache) {
+  return cache->runs.bytes;
+}
+
 static size_t capacity_of(const thread_cache *cache, size_class cls) {
   return (size_t)(cache->limit[cls] - cache->stacks[cls].floor);
 }
@@ -69,22 +74,23 @@ static void enlarge_storage(thread_cache *cache, size_class cls, size_t slots) {
   stack->slots = (uint16_t)slots;
 }
 
-static void widen(thread_cache *cache, size_class cls) {
+static void widen(thread_cache *cache, size_class cls, bool thrashing) {
   block_stack *stack = &cache->stacks[cls];
   stack->recently_used = true;
   size_t most = most_slots(cls);
   size_t slots = capacity_of(cache, cls) + 1;
-  if (likely(slots == most)) return;
+  if (likely(slots >= most) && (!thrashing || slots >= FIRST_SLOTS)) return;
   slots = max_size(2 * slots, min_size(most / (STACK_SLOTS_MAX / FIRST_SLOTS), FIRST_SLOTS));
   if (slots > stack->slots) enlarge_storage(cache, cls, slots > FIRST_SLOTS ? most : FIRST_SLOTS);
   if (slots <= stack->slots) cache->limit[cls] = stack->floor + slots - 1;
 }
 
 void *thread_cache_refill(thread_cache *cache, size_class cls) {
-  widen(cache, cls);
+  widen(cache, cls, false);
   block_stack *stack = &cache->stacks[cls];
   stack->flushes = 0;
-  size_t count = class_pool_take(cache->pools, cls, stack->floor + 1, (capacity_of(cache, cls) + 1) / 2);
+  size_t batch = min_size(capacity_of(cache, cls) + 1, most_slots(cls)) / 2;
+  size_t count = class_pool_take(cache->pools, cls, stack->floor + 1, batch);
   cache->top[cls] = stack->floor + count;
   return thread_cache_pop(cache, cls);
 }
@@ -126,7 +132,7 @@ void thread_cache_flush(thread_cache *cache, size_class cls, void *block) {
     trim_stack(cache, cls, 0);
     cache->limit[cls] = stack->floor + min_size(capacity, UNLOADING_SLOTS - 1);
   } else {
-    widen(cache, cls);
+    widen(cache, cls, stack->flushes == 1);
     if (capacity_of(cache, cls) == capacity) trim_stack(cache, cls, unloading ? 0 : capacity / 2);
   }
   if (unlikely(!thread_cache_push(cache, cls, block))) class_pool_give(cls, &block, 1);
@@ -140,10 +146,16 @@ static void close_stack(thread_cache *cache, size_class cls) {
 
 void thread_cache_drain(thread_cache *cache) {
   for (size_class cls = 1; cls < CLASS_COUNT; cls++) close_stack(cache, cls);
+  run_cache_drain(&cache->runs);
 }
 
 void thread_cache_decay(thread_cache *cache, size_t turn) {
   size_class cls = turn % CLASS_COUNT;
-  if (!cache->stacks[cls].recently_used) trim_stack(cache, cls, thread_cache_count(cache, cls) / 2);
-  cache->stacks[cls].recently_used = false;
+  block_stack *stack = &cache->stacks[cls];
+  if (!stack->recently_used) {
+    trim_stack(cache, cls, thread_cache_count(cache, cls) / 2);
+    if (capacity_of(cache, cls) > 1) cache->limit[cls] = stack->floor + capacity_of(cache, cls) / 2;
+  }
+  stack->recently_used = false;
+  run_cache_decay(&cache->runs, turn);
 }

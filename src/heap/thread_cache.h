@@ -4,6 +4,7 @@
 #pragma once
 
 #include "heap/class_pool.h"
+#include "heap/run_cache.h"
 #include "os/os.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct thread_cache {
   void **top[CLASS_COUNT];    // the newest block
   void **limit[CLASS_COUNT];  // the highest that `top` may go
   block_stack stacks[CLASS_COUNT];
+  run_cache runs;
   pool_set *pools;
   uint32_t slow_calls;
   uint32_t drains_seen;       // see cache_registry_request_drain
@@ -66,3 +68,4 @@ void thread_cache_decay(thread_cache *cache, size_t turn);
 
 // Any thread may ask. The answer is exact while the owner is not allocating.
 size_t thread_cache_count(const thread_cache *cache, size_class cls);
+size_t thread_cache_run_bytes(const thread_cache *cache);

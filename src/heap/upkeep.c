@@ -13,13 +13,15 @@ enum { PERIOD_MS = 2500 };
 
 // A burst is remembered for this many periods at least.
 enum { BURST_MEMORY_PERIODS = 24 };
-enum { PRESSURE_CHECK_MS = 100 };
+// A threaded process that lives this long is taken for a game, whose first burst is yet to come.
+enum { YOUTH_MS = 10 };
+enum { PRESSURE_CHECK_MS = 100, CENSUS_MS = 5 };
 enum { DEAD_CACHES_PER_PERIOD = 256, DEAD_CACHES_PER_STEP = 4 };
 
 #define RESERVE_BYTES_MIN (4 * MIB)
 
-// The reserve's limit is this plus a fraction of what is in use.
-#define RESERVE_BYTES_BASE (16 * MIB)
+// The reserve's limit is this plus a fraction of what is in use, less what the threads have cached.
+#define RESERVE_BYTES_BASE (17 * MIB)
 enum { RESERVE_FRACTION = 16, BURSTS_IN_RESERVE = 8 };
 
 // After a period with no demand, the limit is no more than this plus half of what is in use.
@@ -46,6 +48,9 @@ static struct {
   size_t surplus;     // has aged, and is still to be given back
   demand recent, earlier;
   uint64_t recent_end_ms;
+  uint64_t grown_up_ms;  // 0 once it has passed
+  uint64_t census_due_ms;
+  size_t cached;  // by threads, as far as it counts against the reserve
   uint64_t pressure_due_ms;
   size_t warm_limit;  // set by memory pressure; SIZE_MAX without
   size_t hasty;       // given back before it had aged
@@ -70,7 +75,8 @@ void upkeep_keep_free(size_t bytes) {
 }
 
 static size_t reserve_limit(const page_survey *heap) {
-  size_t limit = min_size(RESERVE_BYTES_BASE + heap->used / RESERVE_FRACTION, upkeep.warm_limit);
+  size_t limit =
+      min_size(RESERVE_BYTES_BASE - upkeep.cached + heap->used / RESERVE_FRACTION, upkeep.warm_limit);
   return upkeep.idle ? min_size(limit, IDLE_RESERVE_BYTES + heap->used / 2) : limit;
 }
 
@@ -111,7 +117,10 @@ static void end_period(const page_survey *heap, uint64_t now, size_t kept) {
 static page_survey observe(uint64_t now) {
   page_survey heap = page_heap_survey(true);
   heap.used = excess(heap.used, class_pool_hollow_bytes());
-  if (!upkeep.period_end_ms) upkeep.period_end_ms = now + PERIOD_MS;
+  if (!upkeep.period_end_ms) {
+    upkeep.period_end_ms = now + PERIOD_MS;
+    upkeep.grown_up_ms = now + YOUTH_MS;
+  }
   upkeep.least_warm = min_size(upkeep.least_warm, heap.least_warm);
   if (heap.largest_rise >= MIB) upkeep.demanded = true;
   upkeep.idle = !upkeep.demanded && (upkeep.idle || now >= upkeep.period_end_ms);
@@ -166,6 +175,15 @@ static void check_pressure(const page_survey *heap, uint64_t now) {
   }
 }
 
+static void count_cached(uint64_t now) {
+  if (now < upkeep.census_due_ms) return;
+  upkeep.census_due_ms = now + CENSUS_MS;
+  size_t counts[CLASS_COUNT] = {0};
+  size_t bytes = cache_registry_count(counts);
+  for (size_class cls = 1; cls < CLASS_COUNT; cls++) bytes += counts[cls] * class_bytes(cls);
+  upkeep.cached = min_size(bytes, RESERVE_BYTES_BASE - RESERVE_BYTES_MIN);
+}
+
 // Gives whether it did something.
 static bool fill_reserve(const page_survey *heap, size_t target) {
   size_t huge = os_huge_page_size();
@@ -183,6 +201,11 @@ static uint32_t step_ahead(void) {
   uint64_t now = now_ms();
   page_survey heap = observe(now);
   check_pressure(&heap, now);
+  count_cached(now);
+  if (upkeep.grown_up_ms && now >= upkeep.grown_up_ms) {
+    upkeep.grown_up_ms = 0;
+    upkeep.earlier.rise = RESERVE_BYTES_BASE;
+  }
   size_t target = reserve_target(&heap);
   size_t kept = kept_bytes(&heap, target);
   if (fill_reserve(&heap, target)) return 0;
@@ -193,7 +216,9 @@ static uint32_t step_ahead(void) {
   }
   if (release_aged(&heap, kept, contiguous_target(target))) return 0;
   size_t low = excess(min_size(target, heap.useful_warm), os_huge_page_size());
-  if (!set_alarms(&heap, low, kept, max_size(upkeep.warm_limit, heap.warm + MIB))) return OS_FOREVER;
+  bool timed = set_alarms(&heap, low, kept, max_size(upkeep.warm_limit, heap.warm + MIB));
+  if (upkeep.grown_up_ms) return (uint32_t)(upkeep.grown_up_ms - now);
+  if (!timed) return OS_FOREVER;
   uint32_t left_ms = (uint32_t)(upkeep.period_end_ms - now);
   return upkeep.warm_limit == SIZE_MAX ? left_ms : PRESSURE_CHECK_MS;
 }

@@ -6,7 +6,7 @@
 
 run *heap_big_block(const void *block) {
   run *found = pages_starting_at(block, RUN_BLOCK);
-  if (found) return found;
+  if (found) return found->cached ? NULL : found;
   // The search takes a lock, which the call that a signal interrupted may hold.
   if (this_thread.busy) return NULL;
   thread_cache *cache = slow_call_begin();
@@ -16,7 +16,8 @@ run *heap_big_block(const void *block) {
 }
 
 static bool holds_program_blocks(const run *record) {
-  if (record->use != RUN_SPAN) return record->use == RUN_BLOCK || record->use == RUN_MAPPING;
+  if (record->use != RUN_SPAN)
+    return (record->use == RUN_BLOCK && !record->cached) || record->use == RUN_MAPPING;
   // A span gets its class once the rest of its record is right.
   size_class cls = page_map_class(record->base);
   return cls && record->pool != &pool_sets[OWN_POOL_SET].by_class[cls];

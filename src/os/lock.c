@@ -3,7 +3,8 @@
 #include "os/os.h"
 
 // A few microseconds: longer than a running holder needs, and shorter than sleeping takes.
-enum { SPINS_BEFORE_SLEEP = 200 };
+// Waits double, so that a busy holder keeps its cache lines for several turns.
+enum { FIRST_WAIT_SPINS = 4, LAST_WAIT_SPINS = 128 };
 
 static void relax(void) {
 #if defined(__x86_64__) || defined(__i386__)
@@ -14,8 +15,8 @@ static void relax(void) {
 }
 
 void os_lock_wait(os_lock *lock) {
-  for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
-    relax();
+  for (int spins = FIRST_WAIT_SPINS; spins <= LAST_WAIT_SPINS; spins *= 2) {
+    for (int spin = 0; spin < spins; spin++) relax();
     if (load_relaxed(&lock->state) == LOCK_FREE && os_lock_try(lock)) return;
   }
   while (atomic_exchange_explicit(&lock->state, LOCK_AWAITED, memory_order_acquire) != LOCK_FREE) {

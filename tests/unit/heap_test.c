@@ -65,6 +65,15 @@ static void a_medium_block_grows_and_shrinks_in_place(void) {
   assert_int_equal(bytes_in_use(), 40 * KIB);
 }
 
+static void churned_medium_blocks_stay_with_their_thread(void) {
+  start_default_heap();
+  for (int i = 0; i < 20; i++) heap_free(heap_alloc(64 * KIB));
+  assert_int_equal(thread_cache_run_bytes(this_thread.cache), 64 * KIB);
+  assert_int_equal(bytes_in_use(), 0);
+  heap_trim();
+  assert_int_equal(thread_cache_run_bytes(this_thread.cache), 0);
+}
+
 static void calloc_leaves_fresh_pages_untouched(void) {
   start_default_heap();
   size_t before = resident_bytes();
@@ -137,6 +146,7 @@ int main(void) {
       HEAP_TEST(a_forgiving_heap_shrinks_blocks_in_place),
       HEAP_TEST(freed_neighbours_merge_into_one_run),
       HEAP_TEST(a_medium_block_grows_and_shrinks_in_place),
+      HEAP_TEST(churned_medium_blocks_stay_with_their_thread),
       HEAP_TEST(calloc_leaves_fresh_pages_untouched),
       HEAP_TEST(a_batch_after_random_frees_comes_out_in_order),
       HEAP_TEST(many_large_blocks_are_found_again),
