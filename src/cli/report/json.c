@@ -1,51 +1,20 @@
 // The report for programs. Lists are written an entry at a time, so that a million sites never sit in memory.
 
-#include <json.h>
+#include "cli/report/json_report.h"
 
 #include "cli/report/error_kinds.h"
 #include "cli/report/page.h"
 #include "cli/report/progress.h"
-#include "cli/report/render.h"
+#include "cli/report/text_error.h"
 #include "cli/report/words.h"
-
-enum { JSON_FORMAT = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE };
 
 typedef struct {
   FILE *out;
   const findings *found;
   GPtrArray *encoded_locations;  // by number: its frames as JSON, with commas between them
   const leak **leak_by_site;
+  stack_numbers *numbers;  // NULL if stacks are spelt out
 } document;
-
-static json_object *text_or_null(const char *text) {
-  if (!text || !*text) return NULL;
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  return json_object_new_string(valid);
-}
-
-static void set(json_object *object, const char *key, json_object *value) {
-  json_object_object_add_ex(object, key, value, JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT);
-}
-
-static void set_number(json_object *object, const char *key, uint64_t value) {
-  set(object, key, json_object_new_uint64(value));
-}
-
-static void set_number_if(json_object *object, const char *key, bool known, uint64_t value) {
-  set(object, key, known ? json_object_new_uint64(value) : NULL);
-}
-
-static void set_time(json_object *object, const char *key, uint64_t ns) {
-  g_autofree char *text = g_strdup_printf("%" PRIu64 ".%03" PRIu64, ns / NS_PER_MS, ns % NS_PER_MS / 1000);
-  set(object, key, json_object_new_double_s((double)ns / NS_PER_MS, text));
-}
-
-static json_object *new_amount(amount size) {
-  json_object *object = json_object_new_object();
-  set_number(object, "bytes", size.bytes);
-  set(object, "blocks", json_object_new_int64((int64_t)size.blocks));
-  return object;
-}
 
 static const char *encoded_location(document *doc, capture_frame frame) {
   location *where = symbols_locate(doc->found->names, frame);
@@ -55,14 +24,8 @@ static const char *encoded_location(document *doc, capture_frame frame) {
   GString *encoded = g_string_new(NULL);
   const GArray *sources = symbols_sources(doc->found->names, where);
   for (guint index = 0; index < sources->len; index++) {
-    const source_frame *source = &g_array_index(sources, source_frame, index);
-    json_object *object = json_object_new_object();
-    set(object, "function", text_or_null(source->function));
-    set(object, "file", text_or_null(source->file));
-    set_number_if(object, "line", source->line, source->line);
-    set(object, "module", text_or_null(module_at(doc->found->from, frame.module)->path.bytes));
-    set_number(object, "offset", frame.offset);
-    set(object, "inlined", json_object_new_boolean(index + 1 < sources->len));
+    call each = {frame, g_array_index(sources, source_frame, index), index + 1 < sources->len};
+    json_object *object = new_call(doc->found->from, &each);
     g_string_append_printf(encoded, "%s%s", index ? "," : "",
                            json_object_to_json_string_ext(object, JSON_FORMAT));
     json_object_put(object);
@@ -72,6 +35,7 @@ static const char *encoded_location(document *doc, capture_frame frame) {
 
 static json_object *stack_or_null(document *doc, uint64_t stack, bool null_if_none) {
   if (!stack && null_if_none) return NULL;
+  if (doc->numbers) return json_object_new_uint64(stack_number(doc->numbers, stack));
   GString *encoded = g_string_new("[");
   capture_frame frame;
   for (frame_cursor cursor = frames_of(doc->found->from, stack); frame_next(&cursor, &frame);) {
@@ -119,6 +83,7 @@ static json_object *lost_entry(document *doc, const GArray *list, guint index) {
   const leak *head = doc->leak_by_site[part->site] ? doc->leak_by_site[part->site] : &(leak){0};
   json_object *object = new_site(doc, part);
   set(object, "direct", new_amount(head->direct));
+  set(object, "leak", new_amount(head->whole.size));
   json_object *holds = json_object_new_array_ext(1);
   for (guint each = 0; each < head->held_count; each++) {
     const share *held = &g_array_index(found->held, share, head->first_held + each);
@@ -135,8 +100,10 @@ static json_object *error_entry(document *doc, const GArray *list, guint index) 
   const capture *from = doc->found->from;
   const capture_error *error = error_at(from, g_array_index(list, guint, index));
   g_autofree char *found = hex_of(error->found, "");
+  g_autofree char *message = error_in_words(doc->found, error);
   json_object *object = json_object_new_object();
   set(object, "kind", text_or_null(error_kind_name(error->kind)));
+  set(object, "message", text_or_null(message));
   set_number(object, "count", error_count(error));
   set(object, "noticed", text_or_null(error_noticed_name(error->noticed)));
   set_time(object, "time_ms", error->time_ns);
@@ -206,22 +173,17 @@ static json_object *new_totals(const findings *found) {
   return object;
 }
 
-static void write_value(document *doc, const char *before, json_object *value) {
-  fputs(before, doc->out);
-  fputs(json_object_to_json_string_ext(value, JSON_FORMAT), doc->out);
-  json_object_put(value);
-}
-
 static void write_list(document *doc, const char *key, const GArray *list, guint first, entry_maker *make) {
   fprintf(doc->out, ",\n\"%s\":[", key);
   for (guint index = first; index < list->len && !ferror(doc->out); index++) {
     progress_show("writing JSON: %u of %u", index, list->len);
-    write_value(doc, index == first ? "\n" : ",\n", make(doc, list, index));
+    write_value(doc->out, index == first ? "\n" : ",\n", make(doc, list, index));
   }
   fputc(']', doc->out);
 }
 
-void render_json(FILE *out, const findings *found, const option_values *options) {
+void write_json_report(FILE *out, const findings *found, const option_values *options,
+                       stack_numbers *numbers) {
   const capture *from = found->from;
   g_autoptr(GPtrArray) encoded_locations = g_ptr_array_new_with_free_func(g_free);
   const leak **leak_by_site = g_new0(const leak *, from->site_table->len);
@@ -229,9 +191,9 @@ void render_json(FILE *out, const findings *found, const option_values *options)
     const leak *each = &g_array_index(found->leaks, leak, index);
     leak_by_site[each->whole.site] = each;
   }
-  document doc = {out, found, encoded_locations, leak_by_site};
-  write_value(&doc, "{\"process\":", new_process(from->process));
-  write_value(&doc, ",\n\"totals\":", new_totals(found));
+  document doc = {out, found, encoded_locations, leak_by_site, numbers};
+  write_value(out, "{\"process\":", new_process(from->process));
+  write_value(out, ",\n\"totals\":", new_totals(found));
   write_list(&doc, "notes", from->note_table, 1, note_entry);
   write_list(&doc, "errors", found->errors, 0, error_entry);
   write_list(&doc, "lost", found->lost, 0, lost_entry);
@@ -241,4 +203,8 @@ void render_json(FILE *out, const findings *found, const option_values *options)
   write_list(&doc, "modules", from->module_table, 1, module_entry);
   fputs(",\n\"frames\":{\"source\":null,\"count\":0,\"worst\":[]}}\n", out);
   g_free(leak_by_site);
+}
+
+void render_json(FILE *out, const findings *found, const option_values *options) {
+  write_json_report(out, found, options, NULL);
 }

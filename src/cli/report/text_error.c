@@ -75,6 +75,12 @@ static void put_what_happened(page *sheet, const capture_error *error) {
   if (*found) put(sheet, PLAIN, " Found there: %s.", found);
 }
 
+char *error_in_words(const findings *found, const capture_error *error) {
+  page sheet = {.text = g_string_new(NULL), .found = found};
+  put_what_happened(&sheet, error);
+  return g_string_free(sheet.text, FALSE);
+}
+
 static void put_discovery(page *sheet, const capture_error *error) {
   const char *noticed = error_noticed_name(error->noticed);
   if (error->noticed == CAPTURE_AT_SWEEP) noticed = "a routine check";

@@ -1,0 +1,50 @@
+#include "cli/report/json_values.h"
+
+#include "cli/report/words.h"
+
+json_object *text_or_null(const char *text) {
+  if (!text || !*text) return NULL;
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  return json_object_new_string(valid);
+}
+
+void set(json_object *object, const char *key, json_object *value) {
+  json_object_object_add_ex(object, key, value, JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT);
+}
+
+void set_number(json_object *object, const char *key, uint64_t value) {
+  set(object, key, json_object_new_uint64(value));
+}
+
+void set_number_if(json_object *object, const char *key, bool known, uint64_t value) {
+  set(object, key, known ? json_object_new_uint64(value) : NULL);
+}
+
+void set_time(json_object *object, const char *key, uint64_t ns) {
+  g_autofree char *text = g_strdup_printf("%" PRIu64 ".%03" PRIu64, ns / NS_PER_MS, ns % NS_PER_MS / 1000);
+  set(object, key, json_object_new_double_s((double)ns / NS_PER_MS, text));
+}
+
+json_object *new_amount(amount size) {
+  json_object *object = json_object_new_object();
+  set_number(object, "bytes", size.bytes);
+  set(object, "blocks", json_object_new_int64((int64_t)size.blocks));
+  return object;
+}
+
+json_object *new_call(const capture *from, const call *each) {
+  json_object *object = json_object_new_object();
+  set(object, "function", text_or_null(each->source.function));
+  set(object, "file", text_or_null(each->source.file));
+  set_number_if(object, "line", each->source.line, each->source.line);
+  set(object, "module", text_or_null(module_at(from, each->frame.module)->path.bytes));
+  set_number(object, "offset", each->frame.offset);
+  set(object, "inlined", json_object_new_boolean(each->inlined));
+  return object;
+}
+
+void write_value(FILE *out, const char *before, json_object *value) {
+  fputs(before, out);
+  fputs(json_object_to_json_string_ext(value, JSON_FORMAT), out);
+  json_object_put(value);
+}
