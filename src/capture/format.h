@@ -143,6 +143,71 @@ enum {
 #define CAPTURE_NOTE_FIELDS(FIELD)                                                                          \
   FIELD(1, TEXT, text)
 
+// The game's frames as a whole; at most one. They count from 0. Unless they are time slices, frame 0 is all
+// of the start-up, and is left out of these times, of the worst frames and of each site's use.
+#define CAPTURE_PLAY_FIELDS(FIELD)                                                                          \
+  FIELD(1, TEXT, source)         /* the call that ends a frame, or "timer" */                               \
+  FIELD(2, NUMBER, sliced)       /* 1 if the frames are slices of time, each as long as the budget */       \
+  FIELD(3, NUMBER, count)                                                                                   \
+  FIELD(4, NUMBER, budget_ns)                                                                               \
+  FIELD(5, NUMBER, over_budget)  /* frames */                                                               \
+  FIELD(6, NUMBER, median_ns)                                                                               \
+  FIELD(7, NUMBER, low_ns)       /* the mean of the slowest 1% */                                           \
+  FIELD(8, NUMBER, worst_ns)                                                                                \
+  FIELD(9, NUMBER, trend_frames) /* that each point of a trend stands for */
+
+// Sums over consecutive frames. The periods cover every frame once; each worst_frame repeats one alone.
+#define CAPTURE_PERIOD_FIELDS(FIELD)                                                                        \
+  FIELD(1, NUMBER, id)           /* the first frame's index plus 1 */                                       \
+  FIELD(2, NUMBER, frames)                                                                                  \
+  FIELD(3, NUMBER, start_ns)                                                                                \
+  FIELD(4, NUMBER, duration_ns)                                                                             \
+  FIELD(5, NUMBER, longest_ns)   /* of any one frame */                                                     \
+  FIELD(6, NUMBER, allocations)  /* a realloc is a free and an allocation */                                \
+  FIELD(7, NUMBER, allocated_bytes)                                                                         \
+  FIELD(8, NUMBER, frees)                                                                                   \
+  FIELD(9, NUMBER, freed_bytes)                                                                             \
+  FIELD(10, NUMBER, kept_blocks) /* allocated, and not freed within the same frame */                       \
+  FIELD(11, NUMBER, kept_bytes)                                                                             \
+  FIELD(12, NUMBER, live_bytes)  /* these two as the last frame ended */                                    \
+  FIELD(13, NUMBER, resident_bytes)                                                                         \
+  FIELD(14, NUMBER, slow_ns)     /* in the allocator's slow paths, on any thread */                         \
+  FIELD(15, NUMBER, faults)      /* these two on the thread that ends frames; in a slice, on any */         \
+  FIELD(16, NUMBER, cpu_ns)                                                                                 \
+  FIELD(17, NUMBER, present_ns)  /* inside the call that shows the frame */
+
+// What the blocks of one site did in one of the worst frames. A site may have no live blocks.
+#define CAPTURE_FRAME_SITE_FIELDS(FIELD)                                                                    \
+  FIELD(1, NUMBER, worst_frame)                                                                             \
+  FIELD(2, NUMBER, site)                                                                                    \
+  FIELD(3, NUMBER, allocations)                                                                             \
+  FIELD(4, NUMBER, allocated_bytes)                                                                         \
+  FIELD(5, NUMBER, frees)                                                                                   \
+  FIELD(6, NUMBER, freed_bytes)                                                                             \
+  FIELD(7, NUMBER, kept_blocks)                                                                             \
+  FIELD(8, NUMBER, kept_bytes)
+
+// What they did over all frames. Written for the busiest sites, and for each that another record names.
+#define CAPTURE_SITE_USE_FIELDS(FIELD)                                                                      \
+  FIELD(1, NUMBER, site)                                                                                    \
+  FIELD(2, NUMBER, allocations)                                                                             \
+  FIELD(3, NUMBER, allocated_bytes)                                                                         \
+  FIELD(4, NUMBER, frees)                                                                                   \
+  FIELD(5, NUMBER, kept_blocks)                                                                             \
+  FIELD(6, NUMBER, frames)       /* in which it allocated */                                                \
+  FIELD(7, NUMBER, only_size)    /* of every block, or 0 if they differ */                                  \
+  FIELD(8, NUMBER, peak_blocks)  /* live at once */                                                         \
+  FIELD(9, NUMBER, peak_frame_bytes) /* allocated in one frame */                                           \
+  FIELD(10, NUMBER, high_bytes)  /* the most that was live as a frame ended, and its blocks */              \
+  FIELD(11, NUMBER, high_blocks)
+
+// The least that a site held as any frame of one point ended. It stands until the site's next record, and is
+// 0 before the first. Only sites that rose several times have a trend.
+#define CAPTURE_TREND_FIELDS(FIELD)                                                                         \
+  FIELD(1, NUMBER, site)                                                                                    \
+  FIELD(2, NUMBER, point)        /* from 0, below CAPTURE_TREND_POINTS */                                   \
+  FIELD(3, NUMBER, bytes)
+
 // RECORD(number, name, FIELDS). Records come in any order; there is exactly one process.
 #define CAPTURE_FLAT_RECORDS(RECORD)                                                                        \
   RECORD(1, process, CAPTURE_PROCESS_FIELDS)                                                                \
@@ -152,10 +217,18 @@ enum {
   RECORD(6, site, CAPTURE_SITE_FIELDS)                                                                      \
   RECORD(7, held, CAPTURE_HELD_FIELDS)                                                                      \
   RECORD(8, error, CAPTURE_ERROR_FIELDS)                                                                    \
-  RECORD(9, note, CAPTURE_NOTE_FIELDS)
+  RECORD(9, note, CAPTURE_NOTE_FIELDS)                                                                      \
+  RECORD(11, play, CAPTURE_PLAY_FIELDS)                                                                     \
+  RECORD(12, period, CAPTURE_PERIOD_FIELDS)                                                                 \
+  RECORD(13, worst_frame, CAPTURE_PERIOD_FIELDS)                                                            \
+  RECORD(14, frame_site, CAPTURE_FRAME_SITE_FIELDS)                                                         \
+  RECORD(15, site_use, CAPTURE_SITE_USE_FIELDS)                                                             \
+  RECORD(16, trend, CAPTURE_TREND_FIELDS)
 
 #define CAPTURE_RECORDS(RECORD) CAPTURE_FLAT_RECORDS(RECORD) RECORD(5, stack, CAPTURE_STACK_FIELDS)
 // clang-format on
+
+enum { CAPTURE_TREND_POINTS = 64 };
 
 // A list of two numbers a frame, innermost first: the module's id doubled, plus 1 if exact; the offset.
 enum { CAPTURE_STACK_FRAMES = 3, CAPTURE_NUMBERS_PER_FRAME = 2 };

@@ -142,12 +142,29 @@ static void resolve(input *in, GHashTable *indexes, uint64_t *reference) {
   if (!*reference) note_damage(in, "a record refers to one that is missing");
 }
 
+static void resolve_play(input *in, capture *whole, GHashTable *sites) {
+  g_autoptr(GHashTable) frames = index_by_id(in, whole->worst_frame_table);
+  for (guint index = 1; index < whole->frame_site_table->len; index++) {
+    capture_frame_site *part = &g_array_index(whole->frame_site_table, capture_frame_site, index);
+    resolve(in, frames, &part->worst_frame);
+    resolve(in, sites, &part->site);
+  }
+  for (guint index = 1; index < whole->site_use_table->len; index++)
+    resolve(in, sites, &g_array_index(whole->site_use_table, capture_site_use, index).site);
+  for (guint index = 1; index < whole->trend_table->len; index++) {
+    capture_trend *trend = &g_array_index(whole->trend_table, capture_trend, index);
+    resolve(in, sites, &trend->site);
+    if (trend->point >= CAPTURE_TREND_POINTS) note_damage(in, "a trend has too many points");
+  }
+}
+
 static void resolve_references(input *in, capture *whole) {
   g_autoptr(GHashTable) threads = index_by_id(in, whole->thread_table);
   g_autoptr(GHashTable) tags = index_by_id(in, whole->tag_table);
   g_autoptr(GHashTable) stacks = index_by_id(in, whole->stack_table);
   g_autoptr(GHashTable) sites = index_by_id(in, whole->site_table);
   whole->module_by_id = index_by_id(in, whole->module_table);
+  resolve_play(in, whole, sites);
   for (guint index = 1; index < whole->site_table->len; index++) {
     capture_site *site = &g_array_index(whole->site_table, capture_site, index);
     resolve(in, stacks, &site->stack);
@@ -256,6 +273,7 @@ capture *capture_parse(GBytes *file, char **problem) {
     return NULL;
   }
   parsed->process = process_at(parsed, 1);
+  parsed->play = parsed->play_table->len > 1 ? play_at(parsed, 1) : NULL;
   return parsed;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
   CAPTURE_RECORDS(CAPTURE_TABLE)  // stack_table holds stored_stack
   const capture_process *process;
+  const capture_play *play;  // NULL unless frames were recorded
   GHashTable *module_by_id;
   GStringChunk *texts;
   GBytes *file;

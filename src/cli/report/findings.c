@@ -1,5 +1,6 @@
 #include "cli/report/findings.h"
 
+#include "cli/frames/play.h"
 #include "cli/report/error_kinds.h"
 #include "cli/report/progress.h"
 
@@ -147,6 +148,7 @@ findings *findings_new(const capture *from, const GArray *rules) {
   suppressor_clear(&sums.matcher);
   found->lost = shares_of(shown_lost, site_count, &found->lost_total);
   found->kept = shares_of(kept, site_count, &found->kept_total);
+  found->play = from->play ? play_findings_new(from) : NULL;
   return found;
 }
 
@@ -154,6 +156,7 @@ void findings_free(findings *unwanted) {
   GArray *lists[] = {unwanted->leaks, unwanted->held,   unwanted->lost,
                      unwanted->kept,  unwanted->errors, unwanted->growing};
   for (size_t index = 0; index < G_N_ELEMENTS(lists); index++) g_array_unref(lists[index]);
+  if (unwanted->play) play_findings_free(unwanted->play);
   symbols_free(unwanted->names);
   g_free(unwanted->owners);
   g_free(unwanted->rule_uses);

@@ -23,6 +23,8 @@ typedef struct {
   uint64_t errors;
 } rule_use;
 
+typedef struct play_findings play_findings;
+
 typedef struct {
   const capture *from;
   symbols *names;
@@ -37,6 +39,8 @@ typedef struct {
   GArray *errors;  // of guint, indexes in order of time
   amount lost_total, kept_total, suppressed_total;
   uint64_t error_total, suppressed_errors;  // with repeats
+
+  play_findings *play;  // NULL unless frames were recorded; see cli/frames/play.h
 
   // Only in a comparison with an earlier capture.
   const capture *earlier;
