@@ -11,7 +11,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPOOLHALL_VERSION='"$(VERSION)"' -Isrc
 .DELETE_ON_ERROR:
 all:
 
-include preload/library.mk
+include preload/library.mk preload/static.mk
 include $(wildcard src/cli/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
 
 clean:

@@ -4,6 +4,7 @@
 
 #include "alias.h"
 #include "capture/format.h"
+#include "engine/stats.h"
 #include "heap/stats.h"
 #include "os/message.h"
 #include "os/os.h"
@@ -24,6 +25,7 @@ static void print_stats_once(void) {
     return;
   complain("the heap of %s (process %d) at exit", program_invocation_short_name, watched_process);
   heap_print_stats();
+  stats_print_at_exit();
 }
 
 // Gives whether the exit status should tell of a finding.

@@ -1,6 +1,8 @@
 #include "start.h"
 
 #include "ending.h"
+#include "engine/stats.h"
+#include "engine/watcher.h"
 #include "heap/background.h"
 #include "heap/heap.h"
 #include "os/message.h"
@@ -25,10 +27,15 @@ COLD void start_library(void) {
   os_start();
   options_from_environment(os_environment(), &options, complain_of);
   if (options.stats) os_keep_standard_error();
+  if (options.stats) stats_keep_peaks();
   tracking = options.leaks && tracker_start(&options);
   heap_start(&options, tracking);
   if (tracking || options.stats) ending_watch();
   if (tracking) signals_watch();
+}
+
+void engine_require_heap(void) {
+  ensure_started();
 }
 
 // The library is marked to be initialised first, so this runs even before libc's own start.

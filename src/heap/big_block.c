@@ -6,6 +6,7 @@
 #include "heap/page_heap.h"
 #include "heap/page_map.h"
 #include "heap/page_supply.h"
+#include "heap/tenant.h"
 #include "os/message.h"
 
 // From here on a block has its own mapping, as on glibc: programs count on its memory leaving when it is
@@ -58,6 +59,7 @@ run *big_block_create_growing(size_t size) {
 run *big_block_find(const void *block) {
   run *found = page_map_run(block);
   if (likely(found && found->use == RUN_BLOCK && found->base == block && !found->cached)) return found;
+  if (run_is_tenants(found, block)) return NULL;
   run *mapping = mapping_find(block);
   if (!mapping && (found || mapping_was_last_destroyed(block)))
     abort_on_misuse("double free or invalid use", block);

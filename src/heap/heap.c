@@ -6,6 +6,7 @@
 #include "heap/big_block.h"
 #include "heap/page_supply.h"
 #include "heap/slow_call.h"
+#include "heap/tenant.h"
 #include "heap/upkeep.h"
 #include "os/message.h"
 
@@ -107,6 +108,18 @@ void *heap_alloc_aligned(size_t size, size_t alignment) {
   return allocate(size, max_size(alignment, MIN_ALIGNMENT), PLAIN);
 }
 
+// These two take a pointer that is none of the heap's blocks.
+static void free_stranger(void *block) {
+  const heap_tenant *tenant = load_relaxed(&heap_current_tenant);
+  if (!tenant || !tenant->free(block)) os_libc_free(block);
+}
+
+static size_t usable_size_of_stranger(void *block) {
+  const heap_tenant *tenant = load_relaxed(&heap_current_tenant);
+  size_t usable = tenant ? tenant->usable_size(block) : 0;
+  return usable ? usable : os_libc_usable_size(block);
+}
+
 void heap_free(void *block) {
   size_class cls = page_map_class(block);
   if (thread_cache_push(this_thread.cache, cls, block)) return;
@@ -122,7 +135,7 @@ void heap_free(void *block) {
     thread_cache_flush(cache, cls, block);
   }
   slow_call_end(cache);
-  if (unlikely(!cls && !big)) os_libc_free(block);
+  if (unlikely(!cls && !big)) free_stranger(block);
 }
 
 // Resizes a block that has no class without copying it, if `size` is positive and that can be done.
@@ -137,7 +150,7 @@ static void *resize_unclassed(void *block, size_t size, size_t *usable) {
                  big_block_resize(big, bytes);
   if (!was_busy) slow_call_end(cache);
   if (resized) return big->base;
-  *usable = big ? big_block_usable(big) - classes.padding : os_libc_usable_size(block);
+  *usable = big ? big_block_usable(big) - classes.padding : usable_size_of_stranger(block);
   return NULL;
 }
 

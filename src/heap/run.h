@@ -19,6 +19,7 @@ typedef enum {
   RUN_SPAN,     // cut into small blocks
   RUN_BLOCK,    // one medium block
   RUN_MAPPING,  // one large block with a mapping of its own
+  RUN_ENGINE,   // the tenant cuts it up, and every one of its pages leads to it
 } run_use;
 
 // While a run is in use only its owner touches it: the pool of a span, or whoever holds the block.
@@ -27,16 +28,19 @@ typedef struct run {
   _Alignas(CACHE_LINE_BYTES) char *base;
   size_t size;
   struct run *next, *previous;  // in a list, or the two children in the tree of mappings
-  struct class_pool *pool;      // of a span
-  size_t zero_tail;             // of a free or just taken run: this many bytes at its end are zero
-  uint32_t reciprocal;          // of a span: 2^32 / block size, rounded up
-  uint16_t free_blocks;         // of a span
-  uint16_t next_event;          // of a span: the value of free_blocks at which it changes lists
-  uint16_t blocks;              // of a span
-  uint8_t place;                // of a span: which of its pool's lists holds it
-  uint8_t use;                  // a run_use
-  bool cached;                  // of a block: free, in a thread's cache
-  bool in_doubt;                // of a block: the density watch counts it
+  union {
+    struct class_pool *pool;  // of a span
+    void *tenant;             // of the tenant's run: its own record of it
+  };
+  size_t zero_tail;      // of a free or just taken run: this many bytes at its end are zero
+  uint32_t reciprocal;   // of a span: 2^32 / block size, rounded up
+  uint16_t free_blocks;  // of a span
+  uint16_t next_event;   // of a span: the value of free_blocks at which it changes lists
+  uint16_t blocks;       // of a span
+  uint8_t place;         // of a span: which of its pool's lists holds it
+  uint8_t use;           // a run_use
+  bool cached;           // of a block: free, in a thread's cache
+  bool in_doubt;         // of a block: the density watch counts it
   _Alignas(CACHE_LINE_BYTES) uint64_t free_bits[SPAN_WORDS];  // of a span
 } run;
 _Static_assert(sizeof(run) == (size_t)2 * CACHE_LINE_BYTES, "a span's record is two cache lines");

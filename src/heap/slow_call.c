@@ -5,6 +5,7 @@
 #include "heap/density.h"
 #include "heap/mapping.h"
 #include "heap/page_heap.h"
+#include "heap/tenant.h"
 #include "heap/upkeep.h"
 
 #define NO_CACHE ((thread_cache *)&no_cache)
@@ -55,8 +56,17 @@ void slow_call_end(thread_cache *cache) {
   restore_cache(cache);
 }
 
-// The lock order: the upkeep's comes first, and then the registry's. No other two are ever held together,
-// except around a fork.
+_Atomic(const heap_tenant *) heap_current_tenant;
+static os_lock tenant_lock;  // keeps a tenant from moving in during a fork
+
+void heap_admit_tenant(const heap_tenant *tenant) {
+  os_lock_take(&tenant_lock);
+  store_relaxed(&heap_current_tenant, tenant);
+  os_lock_drop(&tenant_lock);
+}
+
+// The lock order: the tenant's come first, then the upkeep's, and then the registry's. No other two are ever
+// held together, except around a fork.
 static void visit_inner_locks(os_lock_action *action) {
   density_visit_locks(action);
   mapping_visit_locks(action);
@@ -77,6 +87,8 @@ static void before_fork(void) {
     return;
   }
   forking.cache = withhold_cache();
+  os_lock_take(&tenant_lock);
+  if (load_relaxed(&heap_current_tenant)) load_relaxed(&heap_current_tenant)->before_fork();
   upkeep_visit_locks(os_lock_take);
   cache_registry_visit_locks(os_lock_take);
   // A shell forks all the time, and alone.
@@ -92,6 +104,8 @@ static void after_fork(void) {
   if (forking.inner_locks) visit_inner_locks(os_lock_drop);
   cache_registry_visit_locks(os_lock_drop);
   upkeep_visit_locks(os_lock_drop);
+  if (load_relaxed(&heap_current_tenant)) load_relaxed(&heap_current_tenant)->after_fork();
+  os_lock_drop(&tenant_lock);
   restore_cache(forking.cache);
 }
 

@@ -1,0 +1,18 @@
+# The static libraries: libpoolhall.a is all of the shared one, and libpoolhall-engine.a leaves malloc alone.
+
+STATIC_LIBRARY := $(BUILD)/libpoolhall.a
+ENGINE_LIBRARY := $(BUILD)/libpoolhall-engine.a
+ENGINE_SOURCES := $(HEAP_SOURCES) $(wildcard src/engine/*.c) preload/engine_only/start.c
+OBJCOPY ?= objcopy
+
+all: $(STATIC_LIBRARY) $(ENGINE_LIBRARY)
+
+$(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
+$(ENGINE_LIBRARY): $(ENGINE_SOURCES:%.c=$(BUILD)/library/%.o)
+
+# One object, so that a program gets all of malloc or none, and the inner names can be made its own.
+$(STATIC_LIBRARY) $(ENGINE_LIBRARY):
+	$(CC) $(CFLAGS) -r -nostdlib -Wl,--force-group-allocation $^ -o $(@:.a=.o)
+	$(OBJCOPY) --localize-hidden $(@:.a=.o)
+	$(AR) rcs $@ $(@:.a=.o)
+	@rm $(@:.a=.o)

@@ -1,0 +1,76 @@
+#include "engine/guard.h"
+
+#include <string.h>
+
+#include "os/sanitizers.h"
+
+enum { FRESH_BYTE = 0xcd, POISON_BYTE = 0xdd };
+
+// Never a small number or a letter, which is what an overrun most often writes, nor 0xff.
+static char guard_byte(const allocator *owner, const char *at) {
+  uint64_t mixed = (owner->key ^ (uintptr_t)at) * 0x9e3779b97f4a7c15U;
+  return (char)(0x80 | mixed >> 58);
+}
+
+static void show(const char *start, size_t size, bool initialised) {
+  if (engine_is_sanitized) os_sanitizer_show(start, size, initialised);
+}
+
+static void hide(const char *start, size_t size) {
+  if (engine_is_sanitized) os_sanitizer_hide(start, size);
+}
+
+static void show_guards(guarded_block block) {
+  show(block.start - block.front, block.front, true);
+  show(block.start + block.size, block.back, true);
+}
+
+static void hide_guards(guarded_block block) {
+  hide(block.start - block.front, block.front);
+  hide(block.start + block.size, block.back);
+}
+
+static void write_guard(const allocator *owner, char *start, size_t size) {
+  for (char *at = start; at < start + size; at++) *at = guard_byte(owner, at);
+}
+
+static bool guard_is_whole(const allocator *owner, const char *start, size_t size) {
+  for (const char *at = start; at < start + size; at++) {
+    if (*at != guard_byte(owner, at)) return false;
+  }
+  return true;
+}
+
+void guard_open(const allocator *owner, guarded_block block, bool keeps_state) {
+  show(block.start - block.front, block.front + block.size + block.back, true);
+  write_guard(owner, block.start - block.front, block.front);
+  write_guard(owner, block.start + block.size, block.back);
+  if (!keeps_state) memset(block.start, FRESH_BYTE, block.size);
+  hide_guards(block);
+  show(block.start, block.size, keeps_state);
+}
+
+ph_status guard_check(const allocator *owner, guarded_block block) {
+  show_guards(block);
+  ph_status status = !guard_is_whole(owner, block.start + block.size, block.back)     ? PH_OVERRUN
+                     : !guard_is_whole(owner, block.start - block.front, block.front) ? PH_UNDERRUN
+                                                                                      : PH_OK;
+  hide_guards(block);
+  return status;
+}
+
+void guard_close(guarded_block block, bool keeps_state) {
+  if (!keeps_state) {
+    // The game may have given part of it to an allocator of its own, which hid that part.
+    show(block.start, block.size, true);
+    memset(block.start, POISON_BYTE, block.size);
+  }
+  hide(block.start, block.size);
+}
+
+bool guard_poison_is_whole(guarded_block block) {
+  show(block.start, block.size, true);
+  bool whole = *block.start == (char)POISON_BYTE && memcmp(block.start, block.start + 1, block.size - 1) == 0;
+  hide(block.start, block.size);
+  return whole;
+}

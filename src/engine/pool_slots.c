@@ -1,0 +1,149 @@
+// What happens to one slot as it leaves its pool and comes back: checks, guards, objects and generations.
+
+#include "engine/events.h"
+#include "engine/pool.h"
+#include "os/sanitizers.h"
+
+static pool_chunk *chunk_holding(pool *self, const void *address) {
+  if (!self->desc.buffer) {
+    chunk *holder = chunk_at(address);
+    return holder && holder->owner == &self->base ? (pool_chunk *)holder : NULL;
+  }
+  FOR_EACH_CHUNK(each, self) {
+    if ((uintptr_t)address - (uintptr_t)each->memory.base < each->memory.size) return each;
+  }
+  return NULL;
+}
+
+ph_status pool_locate(pool *self, const void *slot, slot_place *place) {
+  pool_chunk *holder = chunk_holding(self, slot);
+  if (!holder) {
+    bool in_margin = (uintptr_t)slot - (uintptr_t)self->desc.buffer < self->desc.buffer_size;
+    return in_margin ? PH_INTERIOR : chunk_blame_stranger(slot);
+  }
+  *place = (slot_place){holder, ((uintptr_t)slot - (uintptr_t)holder->first) / self->stride};
+  return place->index < holder->count && slot_at(self, *place) == slot ? PH_OK : PH_INTERIOR;
+}
+
+static guarded_block guarded_slot(const pool *self, slot_place place) {
+  return (guarded_block){slot_at(self, place), self->desc.size, self->front, self->back};
+}
+
+// Gives false if the object could not be constructed.
+static bool open_slot(pool *self, slot_place place) {
+  slot_note *note = &place.chunk->notes[place.index];
+  guarded_block slot = guarded_slot(self, place);
+  bool built = self->desc.reset && note->used;
+  if (engine_is_sanitized) os_sanitizer_acquire(note);
+  if (self->base.guarded) {
+    if (note->used && !built && !guard_poison_is_whole(slot))
+      event_unseen_misuse(&self->base, PH_USE_AFTER_FREE, slot.start);
+    guard_open(&self->base, slot, built);
+  }
+  note->used = built || !self->desc.construct || self->desc.construct(slot.start, self->desc.context);
+  if (!note->used && self->base.guarded) guard_close(slot, false);
+  return note->used;
+}
+
+static void close_slot(pool *self, slot_place place) {
+  if (self->base.guarded) guard_close(guarded_slot(self, place), self->desc.reset);
+  if (engine_is_sanitized) os_sanitizer_release(&place.chunk->notes[place.index]);
+}
+
+void *ph_pool_alloc_(ph_pool *handle) {
+  pool *self = pool_of(handle);
+  if (!self) return NULL;
+  ph_ticket_ *ticket = NULL;
+  while (!(ticket = pool_take_ticket(self))) {
+    if (!event_out_of_memory(&self->base, self->desc.size)) return NULL;
+  }
+  if (!self->careful) return ph_ticket_issue_(ticket);
+  pool_chunk *holder = chunk_holding(self, (void *)~__atomic_load_n(ticket, __ATOMIC_RELAXED));
+  if (open_slot(self, (slot_place){holder, (size_t)(ticket - holder->tickets)}))
+    return ph_ticket_issue_(ticket);
+  pool_give_ticket(self, ticket);
+  return NULL;
+}
+
+// Marks a slot as free, so that of two frees only one goes on.
+static bool call_in(pool *self, slot_place place) {
+  ph_ticket_ out = (uintptr_t)slot_at(self, place);
+  if (self->desc.shared)
+    return __atomic_compare_exchange_n(&place.chunk->tickets[place.index], &out, ~out, false,
+                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  if (ticket_read(place) != out) return false;
+  ticket_write(place, ~out);
+  return true;
+}
+
+// Gives false if the slot has used up its generations.
+static bool next_generation(pool *self, slot_place place) {
+  _Atomic uint32_t *generation = &place.chunk->notes[place.index].generation;
+  uint32_t next = load_relaxed(generation) + 1;
+  store_relaxed(generation, next);
+  if (next < UINT32_MAX) return true;
+  ticket_write(place, TICKET_MARK(MARK_RETIRED));
+  atomic_fetch_add_explicit(&self->retired, 1, memory_order_relaxed);
+  return false;
+}
+
+ph_status pool_free_slot(pool *self, void *slot) {
+  slot_place place;
+  ph_status status = pool_locate(self, slot, &place);
+  if (status != PH_OK) return status;
+  if (!call_in(self, place)) return PH_DOUBLE_FREE;
+  if (self->careful) {
+    bool reusable = !self->desc.handles || next_generation(self, place);
+    void (*end_use)(void *, void *) = self->desc.reset ? self->desc.reset : self->desc.destruct;
+    if (end_use) end_use(slot, self->desc.context);
+    if (self->base.guarded) status = guard_check(&self->base, guarded_slot(self, place));
+    close_slot(self, place);
+    if (!reusable) return status;
+  }
+  pool_give_ticket(self, &place.chunk->tickets[place.index]);
+  return status;
+}
+
+ph_status ph_pool_free_(ph_pool *handle, void *slot) {
+  if (!handle || !slot) return PH_NULL;
+  ph_status status = pool_free_slot(pool_of(handle), slot);
+  return status == PH_OK ? PH_OK : event_misuse(allocator_of(handle), status, slot);
+}
+
+bool pool_build_objects(pool *self, pool_chunk *holder) {
+  for (size_t index = 0; self->desc.reset && index < holder->count; index++) {
+    if (!open_slot(self, (slot_place){holder, index})) return false;
+    close_slot(self, (slot_place){holder, index});
+  }
+  return true;
+}
+
+void pool_destroy_objects(pool *self, pool_chunk *holder) {
+  for (size_t index = 0; self->desc.reset && self->desc.destruct && index < holder->count; index++) {
+    if (!holder->notes[index].used) continue;
+    guarded_block slot = guarded_slot(self, (slot_place){holder, index});
+    if (self->base.guarded) guard_open(&self->base, slot, true);
+    holder->notes[index].used = false;
+    self->desc.destruct(slot.start, self->desc.context);
+  }
+}
+
+// The key keeps another pool's handles from looking like this one's.
+ph_handle ph_pool_handle(ph_pool *handle, const void *slot) {
+  pool *self = pool_of(handle);
+  slot_place place;
+  if (!self || !self->desc.handles || pool_locate(self, slot, &place) != PH_OK || !slot_is_out(self, place))
+    return 0;
+  uint32_t number = (uint32_t)((place.chunk->number << CHUNK_SLOT_BITS | place.index) ^ self->base.key);
+  return (uint64_t)load_relaxed(&place.chunk->notes[place.index].generation) << 32 | number;
+}
+
+void *ph_pool_resolve(ph_pool *handle, ph_handle named) {
+  pool *self = pool_of(handle);
+  if (!self || !self->desc.handles) return NULL;
+  uint32_t number = (uint32_t)(named ^ self->base.key);
+  slot_place place = {pool_chunk_number(self, number >> CHUNK_SLOT_BITS), number % (1U << CHUNK_SLOT_BITS)};
+  bool current = place.chunk && place.index < place.chunk->count && slot_is_out(self, place) &&
+                 load_relaxed(&place.chunk->notes[place.index].generation) == named >> 32;
+  return current ? slot_at(self, place) : NULL;
+}
