@@ -34,14 +34,16 @@ static bool report(unsigned ending, int status, const os_thread_state *self) {
   return tracking && tracker_end(ending, status, self);
 }
 
-enum { BY_EXIT, BY_QUICK_EXIT, BY_UNDERSCORE_EXIT };
+enum { BY_EXIT, BY_QUICK_EXIT, BY_UNDERSCORE_EXIT, BY_SYSTEM_CALL };
 
 static void end(int status, int manner, uintptr_t live_stack) {
   if (ending_is_watched()) {
     bool pauses_threads = tracking && tracker_will_report();
     // libc cannot go on once threads are paused, perhaps with its locks. Only this is left for it to do.
     if (pauses_threads && manner == BY_EXIT) os_flush_streams();
-    os_thread_state self = os_saved_state(live_stack);
+    os_thread_state self = manner > BY_QUICK_EXIT
+                               ? os_saved_state(live_stack)
+                               : os_state_before(manner == BY_EXIT ? "exit" : "quick_exit", live_stack);
     if (report(CAPTURE_EXITED, status, &self)) status = (int)options.error_exitcode;
     if (pauses_threads) os_exit(status);
   }
@@ -65,6 +67,10 @@ void wrapped_exit(int status) {
   os_call_with_registers_saved(status, BY_UNDERSCORE_EXIT, end);
 }
 ALIAS(_Exit, _exit);
+
+void ending_by_system_call(int status) {
+  os_call_with_registers_saved(status, BY_SYSTEM_CALL, end);
+}
 
 void ending_by_signal(int number, bool crash, const void *context) {
   if (!ending_is_watched()) return;

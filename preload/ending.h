@@ -14,5 +14,8 @@ bool ending_is_watched(void);
 // Call in the handler of a signal that is about to kill the process.
 void ending_by_signal(int number, bool crash, const void *context);
 
+// Call when the program is about to exit behind libc's back.
+void ending_by_system_call(int status);
+
 // Call when the program is about to filter its system calls.
 void ending_before_filter(void);

@@ -7,6 +7,7 @@
 #include "os/os.h"
 #include "os/signals.h"
 #include "start.h"
+#include "track/stacks/stacks.h"
 #include "track/tracker.h"
 
 enum {
@@ -36,15 +37,34 @@ static void in_place_of_default(int number, siginfo_t *details, void *context) {
 
 static void stand_in(int number);
 
-// The kernel has just put the default action back, and the handler may well raise its signal again.
-static void before_one_shot_handler(int number, siginfo_t *details, void *context) {
-  void (*handler)(int, siginfo_t *, void *) = shown[number].sa_sigaction;
+static bool was_raised_by_abort(const void *context) {
+  enum { MOST_FRAMES = 5 };
+  stack_frame frames[MOST_FRAMES];
+  bool cut;
+  for (size_t at = stacks_read(stacks_interrupted(context), frames, MOST_FRAMES, &cut); at-- > 0;) {
+    uintptr_t bias = frames[at].module == STACK_NO_MODULE ? 0 : stacks_module(frames[at].module)->bias;
+    if (os_libc_function_holds("abort", bias + frames[at].offset)) return true;
+  }
+  return false;
+}
+
+// The default action comes back unseen in two ways: the kernel restores it for a one-shot handler, and abort
+// does once a handler has returned.
+static bool needs_escort(int number, const struct sigaction *action) {
+  return action->sa_handler != SIG_IGN && (number == SIGABRT || action->sa_flags & (int)SA_RESETHAND);
+}
+
+static void escort_handler(int number, siginfo_t *details, void *context) {
+  struct sigaction theirs = shown[number];
   stand_in(number);
-  handler(number, details, context);
+  theirs.sa_sigaction(number, details, context);
+  if (number == SIGABRT && was_raised_by_abort(context)) {
+    in_place_of_default(number, &(siginfo_t){.si_signo = number, .si_code = SI_TKILL}, context);
+  }
 }
 
 static bool is_ours(void (*handler)(int, siginfo_t *, void *)) {
-  return handler == in_place_of_default || handler == before_one_shot_handler;
+  return handler == in_place_of_default || handler == escort_handler;
 }
 
 // Looks at the action in force, and puts ours in its place if the process could die of it unreported.
@@ -53,14 +73,12 @@ static void stand_in(int number) {
   if (!tracker_will_report() || !ending_is_watched() || next_sigaction(number, NULL, &theirs) != 0) return;
   struct sigaction ours = theirs;
   if (theirs.sa_handler == SIG_DFL) {
-    ours = (struct sigaction){.sa_sigaction = in_place_of_default, .sa_flags = SA_ONSTACK | SA_RESTART};
-  } else if (theirs.sa_handler != SIG_IGN && theirs.sa_flags & (int)SA_RESETHAND &&
-             !is_ours(theirs.sa_sigaction)) {
-    ours.sa_sigaction = before_one_shot_handler;
+    ours = (struct sigaction){.sa_sigaction = in_place_of_default, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  } else if (needs_escort(number, &theirs) && !is_ours(theirs.sa_sigaction)) {
+    ours.sa_sigaction = escort_handler;
   } else {
     return;
   }
-  ours.sa_flags |= SA_SIGINFO;
   shown[number] = theirs;
   next_sigaction(number, &ours, NULL);
 }

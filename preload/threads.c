@@ -52,6 +52,7 @@ NOINLINE static void before_system_call(long number, long first, long second, lo
   if (number == SYS_prctl && first == PR_SET_SECCOMP && (third || second == 1)) before_filter();
   // Capabilities belong to one thread, and glibc aborts if a setuid then succeeds in some threads only.
   if (number == SYS_prctl && (first == PR_SET_KEEPCAPS || first == PR_SET_SECUREBITS)) background_stop();
+  if (number == SYS_exit_group) ending_by_system_call((int)first);
   if (number == SYS_capset) background_stop();
   // A thread that ends behind libc's back may be the program's last.
   if (number == SYS_exit) background_stop();

@@ -123,5 +123,8 @@ size_t os_libc_usable_size(void *block);
 // directly. Each name ends with a zero, and so does the list. One thread at a time may call.
 void os_libc_rebind(const char *names);
 
+// Whether this return address is in libc's function of that name.
+bool os_libc_function_holds(const char *name, uintptr_t address);
+
 // The definition of `name` that ours hides, remembered in `cache`.
 void *os_next_symbol(_Atomic(void *) *cache, const char *name);

@@ -16,8 +16,9 @@ char *const *os_arguments(void);
 // Blocks every signal but the one that pauses threads, and gives the set for os_restore_signals.
 uint64_t os_hold_signals(void);
 
-// Gives the calling thread a stack for its handlers, unless it has one, so that an overflow can be handled.
-void os_offer_signal_stack(void *base, size_t size);
+// The stack for the calling thread's handlers.
+bool os_has_signal_stack(void);
+void os_set_signal_stack(void *base, size_t size);
 
 // Has the signal take its default action, with the same details, as soon as its handler returns.
 void os_pass_on_signal(int number, const siginfo_t *details, void *context);

@@ -20,6 +20,10 @@ os_thread_state os_interrupted_state(const void *context);
 // Of the calling thread, from what os_call_with_registers_saved has passed.
 os_thread_state os_saved_state(uintptr_t live_stack);
 
+// The same in a handler that libc's function of this name has called, less that function's own frames: their
+// gaps hold whatever the program's last calls left there.
+os_thread_state os_state_before(const char *exit_function, uintptr_t live_stack);
+
 // Pushes its caller's registers and calls `work` with where they are. Reach it by a tail call: any frame
 // in between has gaps, in which a stale pointer could hide a leak.
 void os_call_with_registers_saved(int first, int second, void (*work)(int, int, uintptr_t live_stack));
@@ -34,6 +38,9 @@ typedef struct {
 
 // The stack of any thread but the first, running or ended. All zero if `handle` is a thread's no longer.
 os_thread_stack os_stack_of(uintptr_t handle);
+
+// Whether a thread that has ended, and still has a stack, holds its result for a join.
+bool os_awaits_join(uintptr_t handle);
 
 // This much, from a handle on, points to memory that libc keeps for a stack's next thread.
 enum { OS_HANDLE_KEPT_BYTES = 2 * sizeof(void *) };

@@ -157,10 +157,14 @@ static void *resize_big(const placement *old, void *block, size_t size, stack_id
   return resized ? resized : no_memory();
 }
 
+static bool suits(const placement *place, size_t size) {
+  return size <= place->room && heap_size_suits(size, place->room);
+}
+
 static NOINLINE void *resize_slowly(void *block, size_t size, stack_id stack) {
   placement old = placement_of(block);
   bool recorded = is_recorded(&old, block);
-  if (recorded && size <= old.room && heap_size_suits(size, old.room)) {
+  if (recorded && suits(&old, size)) {
     zero_growth(block, old.size, size);
     write_record(&old, block, size, stack);
     return block;
@@ -184,5 +188,15 @@ static NOINLINE void *resize_slowly(void *block, size_t size, stack_id stack) {
 
 NOINLINE void *track_resize(void *block, size_t size) {
   os_frame caller = OS_CALLER();
-  return resize_slowly(block, size, stacks_current(&caller));
+  stack_id stack = stacks_current(&caller);
+  size_class cls = page_map_class(block);
+  if (unlikely(!cls)) return resize_slowly(block, size, stack);
+  // The common case: a small block outgrows its slot.
+  placement old = small_placement(block, cls);
+  if (size <= old.room || unlikely(!is_recorded(&old, block))) return resize_slowly(block, size, stack);
+  void *moved = alloc_for(size, stack);
+  if (unlikely(!moved)) return NULL;
+  memcpy(moved, block, old.size);
+  free_small(block, cls, old.record);
+  return moved;
 }

@@ -2,6 +2,8 @@
 
 #include "os/os.h"
 #include "os/signals.h"
+#include "track/signal_stacks.h"
+#include "track/tracker.h"
 
 _Thread_local thread_origin this_origin;
 uint64_t first_cycle;
@@ -24,6 +26,7 @@ COLD void origins_number_thread(void) {
   threads[number].system_id = os_thread_id();
   this_origin.thread_and_tag |= number << TIME_BITS;
   this_origin.entry = &threads[number];
+  if (tracker_will_report()) signal_stacks_attach();
 }
 
 void origins_after_fork_in_child(void) {

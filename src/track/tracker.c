@@ -13,11 +13,10 @@
 #include "track/deliver.h"
 #include "track/origin.h"
 #include "track/scan/roots.h"
+#include "track/signal_stacks.h"
 
 // A capture may be asked of a fiber, or of a thread whose stack has overflowed.
 #define CAPTURE_STACK_BYTES (256 * KIB)
-// The program's handlers get this too, if they ask for a stack that it has not set.
-#define SIGNAL_STACK_BYTES (1 * MIB)
 
 static struct {
   os_lock lock;  // held through each capture
@@ -117,26 +116,20 @@ static void after_fork_in_child(void) {
   roots_forget_threads();
 }
 
-static char *map_stack(size_t size) {
-  char *stack = os_map_sparse(size);
-  if (stack) roots_leave_out(stack, size);
-  return stack;
-}
-
 bool tracker_start(const option_values *options) {
   unsigned depth = options->stack_depth;
   if (depth < 1 || depth > STACK_DEPTH_LIMIT) {
     depth = depth ? STACK_DEPTH_LIMIT : 1;
     complain("the stack depth is from 1 to %d; using %u", STACK_DEPTH_LIMIT, depth);
   }
-  tracker.stack = map_stack(CAPTURE_STACK_BYTES);
-  char *signal_stack = map_stack(SIGNAL_STACK_BYTES);
-  if (!tracker.stack || !signal_stack || !stacks_start(depth, options->stack_verify) || !origins_start() ||
+  tracker.stack = os_map_sparse(CAPTURE_STACK_BYTES);
+  if (!tracker.stack || !stacks_start(depth, options->stack_verify) || !origins_start() ||
       !birth_note(options->spool)) {
     complain("tracking could not start; going on without");
     return false;
   }
-  os_offer_signal_stack(signal_stack, SIGNAL_STACK_BYTES);
+  roots_leave_out(tracker.stack, CAPTURE_STACK_BYTES);
+  signal_stacks_attach();
   pthread_atfork(stacks_before_fork, stacks_after_fork, after_fork_in_child);
   os_listen(on_snapshot_request);
   tracker.mark = os_show_name(SNAPSHOT_MARK);

@@ -3,7 +3,7 @@
 # Without these the compiler may remove a malloc and its free.
 REAL_MALLOC_FLAGS := $(addprefix -fno-builtin-,malloc calloc realloc free)
 BENCH_CC = $(CC) $(SOURCE_FLAGS) -Wall -Wextra $(CFLAGS) $(REAL_MALLOC_FLAGS) -pthread
-BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,frames throughput locality give_back soak startup condition)
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,frames throughput locality give_back soak startup condition many_blocks)
 
 .PHONY: bench-programs
 bench-programs: $(BENCH_PROGRAMS) $(BUILD)/bench/trivial $(BUILD)/bench/empty.so

@@ -131,6 +131,12 @@ void os_libc_rebind(const char *names) {
   SYSCALL(mprotect, start, end - start, protection);
 }
 
+bool os_libc_function_holds(const char *name, uintptr_t address) {
+  symbol_table libc = table_of(libc_module());
+  const symbol *found = find_symbol(&libc, name);
+  return found && address - 1 - libc.bias - found->st_value < found->st_size;
+}
+
 static void *function_in(const struct link_map *module, const char *name) {
   symbol_table table = table_of(module);
   const symbol *found = find_symbol(&table, name);

@@ -48,10 +48,14 @@ uint64_t os_hold_signals(void) {
   return before;
 }
 
-void os_offer_signal_stack(void *base, size_t size) {
+bool os_has_signal_stack(void) {
   stack_t now = {0};
   SYSCALL(sigaltstack, NULL, &now);
-  if (now.ss_flags & SS_DISABLE) SYSCALL(sigaltstack, &((stack_t){.ss_sp = base, .ss_size = size}), NULL);
+  return !(now.ss_flags & SS_DISABLE);
+}
+
+void os_set_signal_stack(void *base, size_t size) {
+  SYSCALL(sigaltstack, &((stack_t){.ss_sp = base, .ss_size = size}), NULL);
 }
 
 // The process dies where it was interrupted, so a core dump shows the place.

@@ -8,6 +8,7 @@
 
 #include "os/linux/signals.h"
 #include "os/linux/syscall.h"
+#include "os/os.h"
 #include "os/pause.h"
 #include "os/probe.h"
 #include "os/signals.h"
@@ -36,6 +37,20 @@ static bool is_in_system_call(const greg_t *registers) {
 os_thread_state os_saved_state(uintptr_t live_stack) {
   return (os_thread_state){
       .id = os_thread_id(), .handle = (uintptr_t)__builtin_thread_pointer(), .live_stack = live_stack};
+}
+
+// exit calls one function, which starts by pushing the registers that it will use.
+os_thread_state os_state_before(const char *exit_function, uintptr_t live_stack) {
+  enum { MOST_WORDS = 48, SAVED_BYTES = 6 * sizeof(uintptr_t) };
+  os_thread_state state = os_saved_state(live_stack);
+  const uintptr_t *words = (const uintptr_t *)live_stack;
+  for (size_t at = 0; at < MOST_WORDS && os_readable((uintptr_t)&words[at]); at++) {
+    if (!os_libc_function_holds(exit_function, words[at])) continue;
+    memcpy(state.registers, words, SAVED_BYTES);
+    state.live_stack = (uintptr_t)&words[at] - SAVED_BYTES;
+    break;
+  }
+  return state;
 }
 
 os_thread_state os_interrupted_state(const void *context) {
@@ -96,10 +111,12 @@ void os_hide_interruption(void *context) {
   registers[REG_RIP] -= SYSCALL_BYTES;
 }
 
+enum { DESCRIPTOR_WORDS = 256, SELF = 2 };
+
 // The descriptor lies at the top of the stack and starts by pointing at itself. Further on, at a place that
 // changes between versions, it has the stack's start, its size and the size of its guard.
 os_thread_stack os_stack_of(uintptr_t handle) {
-  enum { DESCRIPTOR_WORDS = 256, MOST_BYTES_ABOVE = 16384, SELF = 2 };
+  enum { MOST_BYTES_ABOVE = 16384 };
   const uintptr_t *words = (const uintptr_t *)handle;
   if (!os_readable(handle) || !os_readable((uintptr_t)&words[DESCRIPTOR_WORDS + 1]) || words[0] != handle ||
       words[SELF] != handle) {
@@ -113,4 +130,15 @@ os_thread_stack os_stack_of(uintptr_t handle) {
     }
   }
   return (os_thread_stack){0};
+}
+
+// A join sets the id to -1, and a detached thread is its own joiner. If glibc changes that, the answer is
+// yes, which calls nothing lost.
+bool os_awaits_join(uintptr_t handle) {
+  enum { ID_AT = 720 };
+  if (*(const int *)(handle + ID_AT) == -1) return false;
+  for (size_t at = SELF + 1; at < DESCRIPTOR_WORDS; at++) {
+    if (((const uintptr_t *)handle)[at] == handle) return false;
+  }
+  return true;
 }

@@ -9,9 +9,10 @@ typedef enum {
   BLOCK_NONE,       // the slot is free
   BLOCK_UNREACHED,  // as every block starts
   BLOCK_REACHABLE,
+  BLOCK_FIRST,   // lost, and no lost block before it leads to it
+  BLOCK_LED_TO,  // lost, and one before it does
   BLOCK_HEAD,    // lost, and stands for a leak
-  BLOCK_HELD,    // lost, and hangs from a head
-  BLOCK_BLAMED,  // held, and counted under its head
+  BLOCK_HELD,    // lost, and counted under the head that it hangs from
 } block_state;
 
 // Slots of one size, side by side: a span, or a big block alone.
@@ -59,9 +60,3 @@ ALWAYS_INLINE const block_record *row_record(const block_row *row, uint32_t slot
 ALWAYS_INLINE size_t row_size(const block_row *row, uint32_t slot) {
   return row->big ? row->big->size : record_small_size(row_record(row, slot));
 }
-
-// Runs the statement that follows for each block in `state`, with `place` declared as its block_place.
-#define CENSUS_EACH(blocks, state, place)                                                    \
-  for (block_place place = {0}; (place).row < (blocks)->row_count; (place).row++)            \
-    for ((place).slot = 0; (place).slot < (blocks)->rows[(place).row].slots; (place).slot++) \
-      if ((blocks)->rows[(place).row].states[(place).slot] == (state))

@@ -9,12 +9,12 @@
 
 typedef uintptr_t __attribute__((may_alias)) any_word;
 
-// Spreads from block to block, turning those in the state `from` to the state `to`.
+// Spreads from block to block, turning those in any of the states `from` to the state `to`.
 typedef struct {
   const census *blocks;
-  block_state from, to;
-  const uint8_t *own_head;  // while heads are chosen: the state of the one that the flood started from
-  block_place *waiting;     // blocks whose words are still to be read
+  unsigned from;  // a bit for each state
+  block_state to;
+  block_place *waiting;  // blocks whose words are still to be read
   size_t waiting_count;
   uint32_t last_row;
   os_file page_table;
@@ -34,12 +34,10 @@ ALWAYS_INLINE void follow(flood *self, uintptr_t pointer) {
   }
   uint32_t slot = (uint32_t)((uint64_t)(pointer - row->start) * row->reciprocal >> 32);
   uint8_t *state = &row->states[slot];
-  bool is_other_head = *state == BLOCK_HEAD && self->own_head && state != self->own_head;
-  if (*state != self->from && !is_other_head) return;
+  if (!(self->from >> *state & 1)) return;
   size_t offset = pointer - row_block(row, slot);
   if (offset && offset >= row_size(row, slot)) return;
   *state = (uint8_t)self->to;
-  if (is_other_head) return;
   __builtin_prefetch(row_record(row, slot));
   self->waiting[self->waiting_count++] = (block_place){self->last_row, slot};
 }
@@ -94,50 +92,53 @@ static void read_block(flood *self, block_place place) {
 static void drain(flood *self) {
   while (self->waiting_count) {
     block_place place = self->waiting[--self->waiting_count];
-    if (self->to == BLOCK_BLAMED) self->visit(self->head, place, self->context);
+    if (self->to == BLOCK_HELD) self->visit(self->head, place, self->context);
     read_block(self, place);
   }
 }
 
-static uint8_t *state_at(const flood *self, block_place place) {
-  return &self->blocks->rows[place.row].states[place.slot];
+static void flood_from(flood *self, block_place place, block_state state) {
+  self->blocks->rows[place.row].states[place.slot] = (uint8_t)state;
+  self->head = place;
+  read_block(self, place);
+  drain(self);
+}
+
+// Floods from each block that is still unreached when its turn comes, or with `only_ours` from a few.
+static void flood_from_unreached(flood *self, block_state state, bool only_ours) {
+  for (uint32_t index = 0; index < self->blocks->row_count; index++) {
+    const block_row *row = &self->blocks->rows[index];
+    for (uint32_t slot = 0; slot < row->slots; slot++) {
+      if (row->states[slot] != BLOCK_UNREACHED) continue;
+      if (only_ours && record_stack(row_record(row, slot)) != STACK_OURS) continue;
+      flood_from(self, (block_place){index, slot}, state);
+    }
+  }
 }
 
 static void mark_reachable(flood *self, const address_ranges *roots) {
-  self->from = BLOCK_UNREACHED;
+  self->from = 1U << BLOCK_UNREACHED;
   self->to = BLOCK_REACHABLE;
   for (size_t index = 0; index < roots->count; index++) {
     read_range(self, roots->items[index].start, roots->items[index].end);
     drain(self);
   }
   // Loading the unwinder made some of the loader's tables, which go on to hold the program's blocks.
-  CENSUS_EACH(self->blocks, BLOCK_UNREACHED, place) {
-    if (record_stack(row_record(&self->blocks->rows[place.row], place.slot)) != STACK_OURS) continue;
-    *state_at(self, place) = BLOCK_REACHABLE;
-    read_block(self, place);
-    drain(self);
-  }
+  flood_from_unreached(self, BLOCK_REACHABLE, true);
 }
 
-// Each block that is still unreached becomes a head, and deposes the earlier heads that it leads to.
-static void choose_heads(flood *self) {
+// A first block can hang only from a later one. So going backwards, one that has not been claimed when its
+// turn comes hangs from nothing but its own cycle.
+static void sort_into_leaks(flood *self) {
+  self->to = BLOCK_LED_TO;
+  flood_from_unreached(self, BLOCK_FIRST, false);
+  self->from = 1U << BLOCK_FIRST | 1U << BLOCK_LED_TO;
   self->to = BLOCK_HELD;
-  CENSUS_EACH(self->blocks, BLOCK_UNREACHED, place) {
-    *state_at(self, place) = BLOCK_HEAD;
-    self->own_head = state_at(self, place);
-    read_block(self, place);
-    drain(self);
-  }
-  self->own_head = NULL;
-}
-
-static void blame_heads(flood *self) {
-  self->from = BLOCK_HELD;
-  self->to = BLOCK_BLAMED;
-  CENSUS_EACH(self->blocks, BLOCK_HEAD, place) {
-    self->head = place;
-    read_block(self, place);
-    drain(self);
+  for (uint32_t index = self->blocks->row_count; index-- > 0;) {
+    const block_row *row = &self->blocks->rows[index];
+    for (uint32_t slot = row->slots; slot-- > 0;) {
+      if (row->states[slot] == BLOCK_FIRST) flood_from(self, (block_place){index, slot}, BLOCK_HEAD);
+    }
   }
 }
 
@@ -149,8 +150,7 @@ bool reach_judge(const census *blocks, const address_ranges *roots, scratch *mem
   if (!self.waiting) return false;
   self.page_table = os_open_page_table();
   mark_reachable(&self, roots);
-  choose_heads(&self);
-  blame_heads(&self);
+  sort_into_leaks(&self);
   os_close(self.page_table);
   return true;
 }

@@ -4,6 +4,7 @@
 #include "os/address_space.h"
 #include "os/os.h"
 #include "os/probe.h"
+#include "track/signal_stacks.h"
 
 enum { MOST_OWN_MAPPINGS = 8, HANDLE_BITS = 14, HANDLE_SLOTS = 1 << HANDLE_BITS, HANDLE_PROBES = 32 };
 
@@ -80,11 +81,12 @@ static void note_mapping(uintptr_t start, uintptr_t end, void *context) {
   if (os_first_stack_end() - start < end - start) leave_out_dead_part_for_any(self, start, end);
 }
 
-static void leave_out_whole_stack(search *self, uintptr_t handle) {
+static void leave_out_whole_stack(search *self, uintptr_t handle, bool ours) {
   os_thread_stack stack = os_stack_of(handle);
   if (!stack.is_libcs) return;
   add_range(self, &self->left_out, stack.start, handle);
-  add_range(self, &self->left_out, handle + OS_HANDLE_KEPT_BYTES, stack.end);
+  if (ours || !os_awaits_join(handle))
+    add_range(self, &self->left_out, handle + OS_HANDLE_KEPT_BYTES, stack.end);
 }
 
 static bool is_running(const search *self, uintptr_t handle) {
@@ -102,21 +104,25 @@ static void leave_out_stacks(search *self) {
   }
   if (self->paused->missed) return;
   if (background_is_running() || !is_running(self, background_thread())) {
-    leave_out_whole_stack(self, background_thread());
+    leave_out_whole_stack(self, background_thread(), true);
   }
   const _Atomic uintptr_t *set = load_relaxed(&handles);
   for (size_t slot = 0; set && slot < HANDLE_SLOTS; slot++) {
     uintptr_t handle = load_relaxed(&set[slot]);
-    if (handle && !is_running(self, handle)) leave_out_whole_stack(self, handle);
+    if (handle && !is_running(self, handle)) leave_out_whole_stack(self, handle, false);
   }
+}
+
+// One of the program's handlers may be running on it.
+static void leave_out_signal_stack(uintptr_t start, size_t size, void *context) {
+  if (!leave_out_dead_part_for_any(context, start, start + size)) leave_out(start, size, context);
 }
 
 static void leave_out_ours(search *self, const census *blocks) {
   for (const address_range *own = own_mappings; own < own_mappings + own_mapping_count; own++) {
-    // One is the stack that the program's signal handlers may run on.
-    if (!leave_out_dead_part_for_any(self, own->start, own->end))
-      add_range(self, &self->left_out, own->start, own->end);
+    add_range(self, &self->left_out, own->start, own->end);
   }
+  signal_stacks_visit(leave_out_signal_stack, self);
   os_module library;
   if (os_module_at((uintptr_t)roots_find, &library) && library.handle != os_program_module().handle) {
     add_range(self, &self->left_out, library.start, library.end);

@@ -6,8 +6,7 @@
 #include "os/pause.h"
 #include "track/scan/census.h"
 
-// Leaves a mapping of the tracker's out of every scan. Call at start. If it is a `stack` and a thread is on
-// it, the part in use is a root after all.
+// Leaves a mapping of the tracker's out of every scan. Call at start.
 void roots_leave_out(void *start, size_t size);
 
 // Call when the program has started a thread, since libc keeps its stack when it has ended.
