@@ -40,6 +40,13 @@ test_a_failed_run_is_not_averaged_away() {
   assert_lacks "$(summary)" '| met |'
 }
 
+test_tracking_is_judged_against_glibc() {
+  store leaks/lua wall_seconds glibc=2 poolhall=1 poolhall-leaks=2.8
+  store leaks/godot wall_seconds glibc=2 poolhall=1 poolhall-leaks=2.8
+  assert_contains "$(summary)" 'lua against glibc | 1.40x | at most 1.5x | met |'
+  assert_contains "$(summary)" 'godot against glibc | 1.40x | at most 1.15x | MISSED |'
+}
+
 test_conditions_reach_the_command() {
   assert_equal "$("$BUILD/bench/condition" one-core nproc)" 1
   assert_matches "$("$BUILD/bench/condition" no-huge-pages cat /proc/self/status)" 'THP_enabled:.0'

@@ -52,10 +52,24 @@ def memory_target:
   most(named(ours("rss_mib") - 1.1 * (.medians.glibc.rss_mib // empty)))
   | at_most("peak RSS over 1.1x glibc's, most"; 24; " MiB");
 
+def tracked($measure): .medians["poolhall-leaks"][$measure];
+def slowdown_at_most($target):
+  .name as $name | {value: ratio(tracked("cost"); .medians.glibc.cost)}
+  | row("\($name) against glibc"; .value | times; "at most \($target)x"; .value != null and .value <= $target);
+
+# The report's time is not taken apart from that of tracking, so it is an upper bound.
+def leaks_targets:
+  .[] | if .name != "many-blocks" then slowdown_at_most(if .name == "lua" then 1.5 else 1.15 end)
+  else select(tracked("cost")) |
+    ({value: ((tracked("cost") - ours("cost")) / 1000)} | at_most("report for 10 million blocks"; 5; " s")),
+    ({value: (tracked("bytes_per_block") - .medians.glibc.bytes_per_block)} | at_most("a block over glibc's"; 16; " bytes"))
+  end;
+
 def targets_of($suite):
   if $suite | startswith("frames") then frames_targets, memory_target
   elif $suite == "throughput" or $suite == "commands" then throughput_targets, memory_target
   elif $suite == "games" then games_targets, memory_target
+  elif $suite == "leaks" then leaks_targets
   elif $suite == "startup" then startup_targets
   elif $suite == "give-back" then most(named(100 - ours("returned_percent"))) | at_most("kept after 10 s, most"; 10; "%")
   elif $suite == "soak" then

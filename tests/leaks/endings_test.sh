@@ -13,7 +13,7 @@ ends_as_on_glibc() {
 
   run preloaded POOLHALL_LEAKS=1 POOLHALL_JSON=bare.%p.json "$PLANTED/endings" "$1"
   assert_equal "$status $stdout" "$expected"
-  assert_equal "$(cat bare.*.json | lost -)" 'lose_one 4242 1'
+  assert_equal "$(lost bare.*.json)" 'lose_one 4242 1'
 }
 
 for way in return exit _exit _Exit quick_exit exit_group thread two-threads main-first term int handler \
@@ -25,7 +25,7 @@ done
 test_parent_and_child_each_report_their_own() {
   run "$POOLHALL" leaks --json %p.json -- "$PLANTED/forks"
   assert_status 0
-  assert_equal "$(cat ./*.json | lost - | sort)" $'in_child 1002 1\nin_parent 1001 1'
+  assert_equal "$(lost ./*.json | sort)" $'in_child 1002 1\nin_parent 1001 1'
 }
 
 test_the_program_sees_only_its_own_signal_actions() {

@@ -9,7 +9,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#if __has_attribute(noipa)
 #define FRAME __attribute__((noipa))
+#else
+#define FRAME __attribute__((noinline))
+#endif
 #define USE(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
 #define NO_TAIL_CALL() __asm__ volatile("" : : : "memory")
 #define LOSE(size) USE(malloc(size))

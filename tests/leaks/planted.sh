@@ -9,15 +9,19 @@ hunt() {
   PATH=$PLANTED:$PATH run timeout -s KILL 60 "$POOLHALL" leaks --json report.json "$@"
 }
 
-# lost [FILE]: a line "FUNCTION BYTES BLOCKS" for each function that made lost blocks, sorted.
+# lost FILE...: for each report, a sorted line "FUNCTION BYTES BLOCKS" for each function that made lost blocks.
 lost() {
   jq -r '.lost | group_by(.stack[0].function)[]
-         | "\(.[0].stack[0].function) \(map(.bytes) | add) \(map(.blocks) | add)"' "${1:-report.json}"
+         | "\(.[0].stack[0].function) \(map(.bytes) | add) \(map(.blocks) | add)"' "$@"
 }
 
-# assert_lost [LINE...]
+# assert_lost LINE...
 assert_lost() {
-  assert_equal "$(lost)" "$(printf '%s\n' "$@" | sort)"
+  assert_equal "$(lost report.json)" "$(printf '%s\n' "$@" | sort)"
+}
+
+assert_nothing_lost() {
+  assert_equal "$(jq -c '[.process.scanned, .lost]' report.json)" '[true,[]]'
 }
 
 # stack_of BYTES: the functions of the site that lost this much, innermost first.

@@ -14,7 +14,8 @@ static sem_t ready;
 FRAME void keep_in_variables(void) {
   global = malloc(1001);
   local = malloc(1002);
-  interior = (char *)malloc(1003) + 1002;
+  char *whole = malloc(1003);
+  interior = whole + 1002;
   empty = malloc(0);
   pthread_key_t key;
   pthread_key_create(&key, NULL);

@@ -26,7 +26,7 @@ test_plugins_at_one_address_keep_their_names() {
 test_every_kind_of_root_counts() {
   hunt --reachable --full -- reachable
   assert_status 0
-  assert_lost
+  assert_nothing_lost
   assert_contains "$stderr" keep_in_register
   assert_lacks "$stderr" 'could not be paused'
 }

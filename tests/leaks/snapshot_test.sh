@@ -43,7 +43,7 @@ test_busy_threads_lose_nothing_and_sleepers_sleep_on() {
     assert_lacks "$stdout" note
   done
   stop_server
-  assert_lost
+  assert_nothing_lost
 }
 
 test_a_process_that_is_not_tracked_is_left_alone() {

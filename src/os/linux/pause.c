@@ -129,7 +129,8 @@ static os_paused pause_within(uint32_t patience_ms) {
   for (unsigned poll = 0;; poll++) {
     os_paused found = count_running(poll % POLLS_PER_REQUEST == 0);
     if (!found.missed || found.unlisted || os_now_us() > deadline) return found;
-    os_wait(&(_Atomic uint32_t){0}, 0, POLL_MS);
+    _Atomic uint32_t never_woken = 0;
+    os_wait(&never_woken, 0, POLL_MS);
   }
 }
 

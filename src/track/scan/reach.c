@@ -27,6 +27,9 @@ typedef struct {
 ALWAYS_INLINE void follow(flood *self, uintptr_t pointer) {
   const block_row *row = &self->blocks->rows[self->last_row];
   if (pointer - row->start >= row->end - row->start) {
+    // The miss on the block overlaps those of the search.
+    __builtin_prefetch((const void *)pointer);
+    __builtin_prefetch((const char *)pointer + CACHE_LINE_BYTES);
     uint32_t near = census_row_near(self->blocks, pointer);
     row = &self->blocks->rows[near];
     if (pointer >= row->end) return;

@@ -4,17 +4,21 @@
 
 #include "os/os.h"
 
-#define CHUNK_BYTES MIB
+#define FIRST_CHUNK_BYTES MIB
+#define CHUNK_BYTES (8 * MIB)
 
 void *scratch_take(scratch *memory, size_t size) {
   size = round_up(size, sizeof(scratch_chunk));
   if (!memory->chunks || size > memory->left) {
-    size_t chunk_bytes = round_up(size + sizeof(scratch_chunk), CHUNK_BYTES);
+    size_t chunk_bytes =
+        round_up(size + sizeof(scratch_chunk), memory->chunks ? CHUNK_BYTES : FIRST_CHUNK_BYTES);
     scratch_chunk *chunk = os_map(NULL, chunk_bytes);
     if (!chunk) {
       memory->exhausted = true;
       return NULL;
     }
+    // The scan of a large heap jumps all over its tables.
+    if (memory->chunks) os_use_huge_pages(chunk, chunk_bytes, true);
     *chunk = (scratch_chunk){memory->chunks, chunk_bytes};
     memory->chunks = chunk;
     memory->next = (char *)(chunk + 1);
