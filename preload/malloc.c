@@ -11,6 +11,8 @@
 #include "heap/heap.h"
 #include "start.h"
 #include "track/blocks.h"
+#include "track/check/check.h"
+#include "track/check/forgive.h"
 
 // A line of its own keeps a fast path to one fetch.
 #define FAST_PATH EXPORT __attribute__((hot, aligned(CACHE_LINE_BYTES)))
@@ -22,7 +24,9 @@ static void *or_no_memory(void *block) {
 
 NOINLINE static void *slow_malloc(size_t size) {
   ensure_started();
-  return unlikely(tracking) ? track_alloc(size) : or_no_memory(heap_alloc(size));
+  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc(size));
+  if (served_by == BY_TRACKER) return track_alloc(size);
+  return served_by == BY_CHECKER ? check_alloc(size) : forgive_alloc(size);
 }
 
 // Calling malloc by name would reach a program's own wrapper of it.
@@ -36,11 +40,10 @@ FAST_PATH void *malloc(size_t size) {
 }
 
 NOINLINE static void slow_free(void *block) {
-  if (unlikely(tracking)) {
-    track_free(block);
-  } else if (block) {
-    heap_free(block);
-  }
+  if (!block) return;
+  if (likely(served_by == BY_HEAP)) return heap_free(block);
+  if (served_by == BY_TRACKER) return track_free(block);
+  return served_by == BY_CHECKER ? check_free(block) : forgive_free(block);
 }
 
 FAST_PATH void free(void *block) {
@@ -49,7 +52,9 @@ FAST_PATH void free(void *block) {
 
 NOINLINE static void *slow_calloc(size_t size) {
   ensure_started();
-  return unlikely(tracking) ? track_alloc(size) : or_no_memory(heap_alloc_zeroed(size));
+  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc_zeroed(size));
+  if (served_by == BY_TRACKER) return track_alloc(size);
+  return served_by == BY_CHECKER ? check_alloc_zeroed(size) : forgive_alloc(size);
 }
 
 FAST_PATH void *calloc(size_t count, size_t size) {
@@ -59,9 +64,13 @@ FAST_PATH void *calloc(size_t count, size_t size) {
 }
 
 NOINLINE static void *slow_realloc(void *block, size_t size) {
-  if (size) return unlikely(tracking) ? track_resize(block, size) : or_no_memory(heap_resize(block, size));
-  slow_free(block);
-  return NULL;
+  if (unlikely(served_by == BY_CHECKER)) return check_resize(block, size);
+  if (unlikely(!size)) {
+    slow_free(block);
+    return NULL;
+  }
+  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_resize(block, size));
+  return served_by == BY_TRACKER ? track_resize(block, size) : forgive_resize(block, size);
 }
 
 // Blocks are multiples of 16 bytes, and at these sizes a loop beats a call.
@@ -97,27 +106,28 @@ EXPORT void *reallocarray(void *block, size_t count, size_t size) {
 
 // The size is never trusted, since glibc lets programs get it wrong.
 EXPORT void free_sized(void *block, size_t size) {
-  (void)size;
-  free(block);
+  return unlikely(served_by == BY_CHECKER) ? check_free_sized(block, size) : free(block);
 }
 
 EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size) {
   (void)alignment;
-  (void)size;
-  free(block);
+  free_sized(block, size);
 }
 
 EXPORT size_t malloc_usable_size(void *block) {
   if (!block) return 0;
-  return unlikely(tracking) ? track_usable_size(block) : heap_usable_size(block);
+  if (likely(served_by == BY_HEAP)) return heap_usable_size(block);
+  if (served_by == BY_TRACKER) return track_usable_size(block);
+  return served_by == BY_CHECKER ? check_usable_size(block) : forgive_usable_size(block);
 }
 
 // Inlined, so that the caller it notes is the program.
 ALWAYS_INLINE void *allocate_aligned(size_t size, size_t alignment) {
   ensure_started();
-  if (likely(!tracking)) return or_no_memory(heap_alloc_aligned(size, alignment));
+  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc_aligned(size, alignment));
+  if (served_by == BY_FORGIVER) return forgive_alloc_aligned(size, alignment);
   os_frame caller = OS_CALLER();
-  return track_alloc_aligned(size, alignment, &caller);
+  return (served_by == BY_CHECKER ? check_alloc_aligned : track_alloc_aligned)(size, alignment, &caller);
 }
 
 // Any alignment is rounded up to a power of two.

@@ -7,6 +7,8 @@
 #include "os/os.h"
 #include "os/signals.h"
 #include "start.h"
+#include "track/check/errors.h"
+#include "track/check/guards.h"
 #include "track/stacks/stacks.h"
 #include "track/tracker.h"
 
@@ -30,7 +32,12 @@ static int next_sigaction(int number, const struct sigaction *action, struct sig
   return ((__typeof__(sigaction) *)os_next_symbol(&next, "sigaction"))(number, action, before);
 }
 
+static bool may_be_a_guard_page(int number) {
+  return checking && number == SIGSEGV;
+}
+
 static void in_place_of_default(int number, siginfo_t *details, void *context) {
+  if (may_be_a_guard_page(number) && guards_explain_fault(details, context)) return;
   ending_by_signal(number, CRASHES >> number & 1, context);
   os_pass_on_signal(number, details, context);
 }
@@ -63,8 +70,19 @@ static void escort_handler(int number, siginfo_t *details, void *context) {
   }
 }
 
+// A fault of ours must not use up a one-shot handler, so this resets it in the kernel's stead.
+static void before_fault_handler(int number, siginfo_t *details, void *context) {
+  if (guards_explain_fault(details, context)) return;
+  void (*handler)(int, siginfo_t *, void *) = shown[number].sa_sigaction;
+  if (shown[number].sa_flags & (int)SA_RESETHAND) {
+    next_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    stand_in(number);
+  }
+  handler(number, details, context);
+}
+
 static bool is_ours(void (*handler)(int, siginfo_t *, void *)) {
-  return handler == in_place_of_default || handler == escort_handler;
+  return handler == in_place_of_default || handler == escort_handler || handler == before_fault_handler;
 }
 
 // Looks at the action in force, and puts ours in its place if the process could die of it unreported.
@@ -74,6 +92,9 @@ static void stand_in(int number) {
   struct sigaction ours = theirs;
   if (theirs.sa_handler == SIG_DFL) {
     ours = (struct sigaction){.sa_sigaction = in_place_of_default, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  } else if (may_be_a_guard_page(number) && theirs.sa_handler != SIG_IGN && !is_ours(theirs.sa_sigaction)) {
+    ours.sa_sigaction = before_fault_handler;
+    ours.sa_flags = (ours.sa_flags & ~(int)SA_RESETHAND) | SA_SIGINFO;
   } else if (needs_escort(number, &theirs) && !is_ours(theirs.sa_sigaction)) {
     ours.sa_sigaction = escort_handler;
   } else {

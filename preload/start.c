@@ -7,11 +7,15 @@
 #include "heap/heap.h"
 #include "os/message.h"
 #include "signals.h"
+#include "track/check/check.h"
+#include "track/check/errors.h"
+#include "track/check/forgive.h"
 #include "track/stacks/stacks.h"
 #include "track/tracker.h"
 
 bool started;
 bool tracking;
+server served_by;
 option_values options = OPTION_DEFAULTS;
 
 static void complain_of(const char *variable, const char *expected) {
@@ -28,8 +32,15 @@ COLD void start_library(void) {
   options_from_environment(os_environment(), &options, complain_of);
   if (options.stats) os_keep_standard_error();
   if (options.stats) stats_keep_peaks();
-  tracking = options.leaks && tracker_start(&options);
-  heap_start(&options, tracking);
+  tracking = (options.leaks || options.check) && tracker_start(&options);
+  if (tracking) {
+    checking = options.check && check_start(&options);
+    engine_watcher.guards = checking;
+    served_by = checking ? BY_CHECKER : BY_TRACKER;
+  } else if (options.forgive && forgive_start(&options)) {
+    served_by = BY_FORGIVER;
+  }
+  heap_start(&options, served_by != BY_HEAP);
   if (tracking || options.stats) ending_watch();
   if (tracking) signals_watch();
 }

@@ -5,9 +5,13 @@
 #include "options/options.h"
 #include "os/base.h"
 
+// Who answers the malloc family.
+typedef enum { BY_HEAP, BY_TRACKER, BY_CHECKER, BY_FORGIVER } server;
+
 // Written once, while the process has one thread.
 INTERNAL bool started;
 INTERNAL bool tracking;
+INTERNAL server served_by;
 INTERNAL option_values options;
 
 void start_library(void);

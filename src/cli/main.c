@@ -12,6 +12,7 @@
 #define SUBCOMMANDS(X) \
   X(run)               \
   X(leaks)             \
+  X(check)             \
   X(report)            \
   X(snapshot)          \
   X(diff)              \

@@ -6,6 +6,7 @@
 #include "heap/mapping.h"
 #include "heap/page_heap.h"
 #include "heap/tenant.h"
+#include "heap/tool.h"
 #include "heap/upkeep.h"
 
 #define NO_CACHE ((thread_cache *)&no_cache)
@@ -66,8 +67,9 @@ void heap_admit_tenant(const heap_tenant *tenant) {
 }
 
 // The lock order: the tenant's come first, then the upkeep's, and then the registry's. No other two are ever
-// held together, except around a fork.
+// held together, except the tool's and then a pool's, and around a fork.
 static void visit_inner_locks(os_lock_action *action) {
+  heap_tool_visit_locks(action);
   density_visit_locks(action);
   mapping_visit_locks(action);
   class_pool_visit_locks(action);

@@ -20,6 +20,7 @@ typedef struct thread_cache {
   block_stack stacks[CLASS_COUNT];
   run_cache runs;
   pool_set *pools;
+  void *tool;  // see heap_tool_equip
   uint32_t slow_calls;
   uint32_t drains_seen;       // see cache_registry_request_drain
   struct thread_cache *next;  // the registry's lock guards this

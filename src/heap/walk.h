@@ -14,6 +14,14 @@ static inline void *heap_big_block_note(const run *block) {
   return (void *)block->free_bits;
 }
 
+// Visits the next run if the program may have blocks there, and starts again after the last. Call under
+// heap_tool_enter. A span stays one during the visit; the tool must keep a big block from being freed.
+typedef struct {
+  const run *slab, *record;
+} heap_cursor;
+typedef void heap_run_visitor(const run *blocks, bool is_span, void *context);
+void heap_walk_one(heap_cursor *cursor, heap_run_visitor *visit, void *context);
+
 // The calls below take no lock. They are right while other threads are paused, at whatever instruction.
 
 // Visits all memory that the heap has mapped, in no order. `blocks` is the span or the big block if the

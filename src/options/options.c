@@ -84,6 +84,28 @@ static const char *parse_number(word text, unsigned *number) {
   return NULL;
 }
 
+// Either end of "16-256" may be left out, and one size alone stands for itself.
+static const char *parse_range(word text, option_range *range) {
+  enum { SAMPLE, ALL };
+  int position = position_in("sample|all|off|none", text);
+  option_range parsed = {position != SAMPLE, 0, position == ALL ? SIZE_MAX : 0};
+  if (position < 0) {
+    const char *dash = text.at;
+    while (dash < text.end && *dash != '-') dash++;
+    word from = trimmed((word){text.at, dash});
+    word to = dash < text.end ? trimmed((word){dash + 1, text.end}) : from;
+    size_t most = PTRDIFF_MAX;
+    if ((from.at == from.end && to.at == to.end) || (from.at < from.end && parse_size(from, &parsed.least)) ||
+        (to.at < to.end && parse_size(to, &most))) {
+      return "sample, all, off, a size, or a range such as 16-256 or 4K-";
+    }
+    if (most < parsed.least) return "the smaller size first";
+    parsed.end = most + 1;
+  }
+  *range = parsed;
+  return NULL;
+}
+
 size_t option_find(const char *name, size_t length) {
   size_t index = 0;
   while (index < OPTION_COUNT && position_in(option_at(index).name, (word){name, name + length}) < 0) index++;
@@ -110,6 +132,8 @@ const char *option_parse(const option *which, const char *text, option_values *v
       return parse_size(value, field);
     case OPTION_NUMBER:
       return parse_number(value, field);
+    case OPTION_RANGE:
+      return parse_range(value, field);
     case OPTION_TEXT:
     case OPTION_LIST:
       *(const char **)field = text;

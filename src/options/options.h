@@ -10,7 +10,15 @@
 
 #define OPTION_PREFIX "POOLHALL_"
 
-typedef enum { OPTION_FLAG, OPTION_CHOICE, OPTION_SIZE, OPTION_NUMBER, OPTION_TEXT, OPTION_LIST } option_kind;
+typedef enum {
+  OPTION_FLAG,
+  OPTION_CHOICE,
+  OPTION_SIZE,
+  OPTION_NUMBER,
+  OPTION_TEXT,
+  OPTION_LIST,
+  OPTION_RANGE
+} option_kind;
 typedef bool option_value_FLAG;
 typedef unsigned option_value_CHOICE;
 typedef size_t option_value_SIZE;
@@ -20,13 +28,22 @@ typedef unsigned option_value_NUMBER;
 typedef const char *option_value_TEXT;
 typedef const char *option_value_LIST;
 
+// Sizes from `least` up to but not including `end`. The word "sample" gives none, and leaves the choice open.
+typedef struct {
+  bool is_given;
+  size_t least, end;
+} option_range, option_value_RANGE;
+#define OPTION_NO_RANGE \
+  { 0 }
+
 typedef struct {
 #define X(field, name, kind, ...) option_value_##kind field;
   OPTION_TABLE(X)
 #undef X
 } option_values;
 
-#define OPTION_DEFAULT(field, name, kind, initial, ...) .field = (initial),
+#define OPTION_DEFAULT(field, name, kind, initial, ...) \
+  .field = initial,  // NOLINT(bugprone-macro-parentheses)
 #define OPTION_DEFAULTS \
   { OPTION_TABLE(OPTION_DEFAULT) }
 

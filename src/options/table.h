@@ -7,10 +7,11 @@
 enum {
   FOR_RUN = 1 << 0,
   FOR_LEAKS = 1 << 1,
+  FOR_CHECK = 1 << 3,
   FOR_EVERY_COMMAND = 0xff,  // that starts a game
   FOR_REPORT = 1 << 8,
   FOR_DIFF = 1 << 9,
-  FOR_TRACKING = FOR_LEAKS,
+  FOR_TRACKING = FOR_LEAKS | FOR_CHECK,
   FOR_REPORTING = FOR_TRACKING | FOR_REPORT,
 };
 
@@ -21,7 +22,7 @@ enum {
   X(stats, "stats", FLAG, false, "", FOR_EVERY_COMMAND,                                                     \
     "Print a table of the size classes at exit")                                                            \
   X(forgive, "forgive", FLAG, false, "", FOR_RUN,                                                           \
-    "Pad every block, so that a small overrun harms nothing")                                               \
+    "Keep a buggy game running: pad and zero blocks, delay their reuse, and ignore bad frees")              \
   X(background, "background", CHOICE, BACKGROUND_AUTO, "auto|on|off", FOR_EVERY_COMMAND,                    \
     "Fault memory ahead and give it back on a thread of its own; auto waits for the game's first thread")   \
   X(prewarm, "prewarm", SIZE, 0, "SIZE", FOR_EVERY_COMMAND,                                                 \
@@ -30,6 +31,16 @@ enum {
     "Fault this much memory at start and never take more; past it, malloc gives NULL")                      \
   X(leaks, "leaks", FLAG, false, "", 0,                                                                     \
     "Track every allocation and report what is lost at exit")                                               \
+  X(check, "check", FLAG, false, "", 0,                                                                     \
+    "Look for misuse of the heap too")                                                                      \
+  X(guard_pages, "guard-pages", RANGE, OPTION_NO_RANGE, "sample|all|off|SIZE-SIZE", FOR_CHECK,              \
+    "Which blocks get a page that stops a stray read or write at its instruction")                          \
+  X(guard_side, "guard-side", CHOICE, GUARD_SIDE_AUTO, "auto|end|start", FOR_CHECK,                         \
+    "Which end of a block touches that page; auto is the start for a quarter of the sample")                \
+  X(quarantine, "quarantine", SIZE, 8 << 20, "SIZE", FOR_RUN | FOR_CHECK,                                   \
+    "Under check and --forgive, reuse a block only once this much has been freed after it")                 \
+  X(abort, "abort", FLAG, false, "", FOR_CHECK,                                                             \
+    "Stop with SIGABRT at the first error, for a debugger or a core dump")                                  \
   X(spool, "spool", TEXT, NULL, "FOLDER", 0,                                                                \
     "Set by the command: where each process leaves its capture")                                            \
   X(stack_depth, "stack-depth", NUMBER, 64, "FRAMES", FOR_TRACKING,                                         \
@@ -62,3 +73,4 @@ enum {
 
 // A choice's value is its position in the table's list.
 enum { BACKGROUND_AUTO, BACKGROUND_ON, BACKGROUND_OFF };
+enum { GUARD_SIDE_AUTO, GUARD_SIDE_END, GUARD_SIDE_START };

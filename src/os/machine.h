@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // A function's state at a call it made: enough to find every caller above it.
@@ -19,6 +20,9 @@ typedef struct {
 
 // The state that a signal interrupted, from its handler's third argument. `pc` is the instruction itself.
 os_frame os_interrupted_frame(const void *context);
+
+// Whether the access that raised SIGSEGV was a write, from the same argument.
+bool os_fault_was_write(const void *context);
 
 // Calls `work` on the stack that ends at `top`, which is 16-byte aligned.
 void os_call_on_stack(void (*work)(void *), void *argument, void *top);

@@ -36,6 +36,12 @@ bool os_discard(void *base, size_t size);
 // Lets the system take any of these pages that has not been written again, should it run short.
 void os_offer(void *base, size_t size);
 
+// Opens pages for reading and writing, or closes them. False if the system has no more mappings to give.
+bool os_protect(void *base, size_t size, bool accessible);
+
+// How many mappings a process may have. It reads a file.
+size_t os_mapping_limit(void);
+
 // A place with room to grow upwards.
 void *os_heap_address(void);
 
@@ -118,6 +124,9 @@ void os_write_error(const char *text, size_t length);
 void *os_libc_alloc(size_t size, size_t alignment);
 void os_libc_free(void *block);
 size_t os_libc_usable_size(void *block);
+
+// Whether any pointer looks like one of its live blocks. Takes microseconds.
+bool os_libc_owns(const void *block);
 
 // Makes every later look-up of these names find this library's definition, even one that asks libc
 // directly. Each name ends with a zero, and so does the list. One thread at a time may call.

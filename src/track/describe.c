@@ -7,6 +7,9 @@
 #include "capture/writer.h"
 #include "os/signals.h"
 #include "track/birth.h"
+#include "track/check/errors.h"
+#include "track/check/sample.h"
+#include "track/check/sweep.h"
 #include "track/origin.h"
 #include "track/scan/survey.h"
 
@@ -89,6 +92,51 @@ static void write_sites(description *self, const survey *found, const run_time *
   }
 }
 
+static uint64_t refer_to_known_stack(description *self, stack_id stack) {
+  return stack == STACK_UNKNOWN || stack >= stacks_count() ? 0 : refer_to_stack(self, stack);
+}
+
+static void write_error(description *self, const folded_error *folded, const run_time *time) {
+  const misuse *first = &folded->first;
+  block_record record = {.origin = first->origin};
+  uint64_t age =
+      first->origin && folded->ticks > record_time(&record) ? folded->ticks - record_time(&record) : 0;
+  capture_write_error(
+      &self->writer,
+      &(capture_error){.kind = first->kind,
+                       .count = load_relaxed(&folded->count),
+                       .noticed = first->noticed,
+                       .time_ns = ticks_to_ns(folded->ticks, time),
+                       .thread = refer_to_thread(self, folded->thread),
+                       .stack = refer_to_known_stack(self, first->stack),
+                       .allocated_stack = refer_to_known_stack(self, first->allocated),
+                       .freed_stack = refer_to_known_stack(self, first->freed),
+                       .address = (uintptr_t)first->address,
+                       .has_block = first->block != NULL,
+                       .block_bytes = first->size,
+                       .age_ns = ticks_to_ns(age, time),
+                       .offset = first->block ? (intptr_t)first->address - (intptr_t)first->block : 0,
+                       .found = {(const char *)first->found, first->found_count},
+                       .given_bytes = first->given_size,
+                       .allocated_thread = refer_to_thread(self, record_thread(&record)),
+                       .freed_thread = refer_to_thread(self, first->freed_thread)});
+}
+
+static void write_errors(description *self, const run_time *time) {
+  for (const folded_error *error = errors_next(NULL); error; error = errors_next(error))
+    write_error(self, error, time);
+  if (errors_dropped())
+    write_note(self, "%" PRIu64 " more errors found no room among the first %d", errors_dropped(),
+               ERROR_LIMIT);
+  if (sample_missed()) {
+    write_note(
+        self,
+        "%" PRIu64
+        " blocks got no guard page, for want of mappings; narrow --guard-pages or raise vm.max_map_count",
+        sample_missed());
+  }
+}
+
 static void write_process(description *self, const occasion *why, const survey *found, const run_time *time) {
   capture_process process = {.pid = (uint64_t)os_process_id(),
                              .parent_pid = (uint64_t)os_parent_id(),
@@ -96,6 +144,7 @@ static void write_process(description *self, const occasion *why, const survey *
                              .ending = why->ending,
                              .status = (uint8_t)why->status,
                              .scanned = !found->trouble,
+                             .checked = checking,
                              .forked = why->forked,
                              .started_ns = time->started_ns,
                              .elapsed_ns = time->elapsed_ns};
@@ -130,6 +179,7 @@ bool describe_process(os_file file, const occasion *why, const os_paused *paused
   enum { BUFFER_BYTES = 32 * KIB };
   char buffer[BUFFER_BYTES];
   description self = {0};
+  if (checking) sweep_all(why->ending == CAPTURE_SNAPSHOT ? CAPTURE_AT_SWEEP : CAPTURE_AT_EXIT);
   run_time time = origins_run_time();
   survey found = survey_take(paused, &self.memory);
   capture_begin(&self.writer, buffer, sizeof buffer, write_to_file, &file);
@@ -137,6 +187,7 @@ bool describe_process(os_file file, const occasion *why, const os_paused *paused
   write_notes(&self, why, &found, paused);
   write_module(&self, PROGRAM_MODULE);
   write_sites(&self, &found, &time);
+  write_errors(&self, &time);
   scratch_release(&self.memory);
   return capture_end(&self.writer);
 }

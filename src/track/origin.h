@@ -40,6 +40,11 @@ ALWAYS_INLINE uint64_t origin_now(stack_id stack) {
   return ticks_now() | this_origin.thread_and_tag;
 }
 
+ALWAYS_INLINE uint32_t origins_own_number(void) {
+  if (unlikely(!this_origin.entry)) origins_number_thread();
+  return record_thread(&(block_record){.origin = this_origin.thread_and_tag});
+}
+
 // Every number given so far is below this.
 uint32_t origins_thread_count(void);
 const tracked_thread *origins_thread(uint32_t number);

@@ -2,25 +2,9 @@
 
 #include <glib.h>
 
-static const char *const kinds[] = {
-    "unknown",
-    [CAPTURE_DOUBLE_FREE] = "double-free",
-    [CAPTURE_INTERIOR_FREE] = "interior-free",
-    [CAPTURE_WILD_FREE] = "wild-free",
-    [CAPTURE_WRONG_SIZE] = "wrong-size",
-    [CAPTURE_OVERRUN] = "overrun",
-    [CAPTURE_UNDERRUN] = "underrun",
-    [CAPTURE_USE_AFTER_FREE] = "use-after-free",
-    [CAPTURE_WRONG_POOL] = "wrong-pool",
-};
-
-const char *error_kind_name(uint64_t kind) {
-  return kinds[kind < G_N_ELEMENTS(kinds) ? kind : 0];
-}
-
 uint64_t error_kind_find(const char *name) {
-  uint64_t kind = G_N_ELEMENTS(kinds) - 1;
-  while (kind && !g_str_equal(kinds[kind], name)) kind--;
+  uint64_t kind = CAPTURE_LAST_ERROR;
+  while (kind && !g_str_equal(error_kind_name(kind), name)) kind--;
   return kind;
 }
 

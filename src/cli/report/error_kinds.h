@@ -2,10 +2,7 @@
 
 #pragma once
 
-#include "capture/format.h"
-
-// As in JSON and suppressions: "double-free". A kind from a newer release is "unknown".
-const char *error_kind_name(uint64_t kind);
+#include "capture/error_names.h"
 
 // Gives the kind with this name, or 0.
 uint64_t error_kind_find(const char *name);

@@ -27,6 +27,11 @@ os_frame os_interrupted_frame(const void *context) {
   return (os_frame){(uintptr_t)registers[PC], (uintptr_t)registers[SP], (uintptr_t)registers[FP]};
 }
 
+bool os_fault_was_write(const void *context) {
+  enum { PAGE_FAULT_WRITE = 2 };
+  return ((const ucontext_t *)context)->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
+}
+
 static void never_run(void) {}
 
 uintptr_t os_fiber_return_address(void) {

@@ -51,6 +51,10 @@ bool os_discard(void *base, size_t size) {
   return !syscall_failed(SYSCALL(madvise, base, size, MADV_DONTNEED));
 }
 
+bool os_protect(void *base, size_t size, bool accessible) {
+  return !syscall_failed(SYSCALL(mprotect, base, size, accessible ? PROT_READ | PROT_WRITE : PROT_NONE));
+}
+
 void os_offer(void *base, size_t size) {
   SYSCALL(madvise, base, size, MADV_FREE);
 }

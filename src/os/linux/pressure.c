@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "os/linux/syscall.h"
@@ -35,16 +34,28 @@ static bool read_file(const char *folder, const char *name, char text[FILE_BYTES
   return length > 0;
 }
 
+// strtoull needs a locale, which is not set up at the first malloc.
+static uint64_t decimal_at(const char *at) {
+  uint64_t number = 0;
+  for (; *at >= '0' && *at <= '9'; at++) number = number * 10 + (uint64_t)(*at - '0');
+  return number;
+}
+
 static uint64_t number_after(const char *text, const char *key, uint64_t otherwise) {
   const char *at = strstr(text, key);
   if (!at) return otherwise;
   at += strlen(key);
-  return *at >= '0' && *at <= '9' ? strtoull(at, NULL, 10) : otherwise;
+  return *at >= '0' && *at <= '9' ? decimal_at(at) : otherwise;
 }
 
 static uint64_t number_in(const char *folder, const char *name, uint64_t otherwise) {
   char text[FILE_BYTES];
   return name && read_file(folder, name, text) ? number_after(text, "", otherwise) : otherwise;
+}
+
+size_t os_mapping_limit(void) {
+  enum { KERNELS_DEFAULT = 65530 };
+  return (size_t)number_in("/proc/sys/vm", "max_map_count", KERNELS_DEFAULT);
 }
 
 static uint64_t smaller(uint64_t a, uint64_t b) {

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "track/record.h"
+#include "track/check/errors.h"
+#include "track/check/layout.h"
 #include "track/scan/scratch.h"
 
 typedef enum {
@@ -55,6 +56,11 @@ ALWAYS_INLINE uintptr_t row_block(const block_row *row, uint32_t slot) {
 
 ALWAYS_INLINE const block_record *row_record(const block_row *row, uint32_t slot) {
   return row->big ? &row->big->record : small_record((const void *)row_block(row, slot), row->slot_bytes);
+}
+
+// Where the program's bytes start. The slot is live.
+ALWAYS_INLINE uintptr_t row_contents(const block_row *row, uint32_t slot) {
+  return row_block(row, slot) + (checking ? checked_front(row_block(row, slot), row->big) : 0);
 }
 
 ALWAYS_INLINE size_t row_size(const block_row *row, uint32_t slot) {

@@ -38,7 +38,7 @@ ALWAYS_INLINE void follow(flood *self, uintptr_t pointer) {
   uint32_t slot = (uint32_t)((uint64_t)(pointer - row->start) * row->reciprocal >> 32);
   uint8_t *state = &row->states[slot];
   if (!(self->from >> *state & 1)) return;
-  size_t offset = pointer - row_block(row, slot);
+  size_t offset = pointer - row_contents(row, slot);
   if (offset && offset >= row_size(row, slot)) return;
   *state = (uint8_t)self->to;
   __builtin_prefetch(row_record(row, slot));
@@ -83,7 +83,7 @@ static void read_range(flood *self, uintptr_t start, uintptr_t end) {
 
 static void read_block(flood *self, block_place place) {
   const block_row *row = &self->blocks->rows[place.row];
-  uintptr_t start = row_block(row, place.slot);
+  uintptr_t start = row_contents(row, place.slot);
   size_t size = row_size(row, place.slot);
   if (likely(size < PAGE_BYTES)) {
     read_words(self, start, start + size);

@@ -6,7 +6,7 @@
 #include "os/probe.h"
 #include "track/signal_stacks.h"
 
-enum { MOST_OWN_MAPPINGS = 8, HANDLE_BITS = 14, HANDLE_SLOTS = 1 << HANDLE_BITS, HANDLE_PROBES = 32 };
+enum { MOST_OWN_MAPPINGS = 16, HANDLE_BITS = 14, HANDLE_SLOTS = 1 << HANDLE_BITS, HANDLE_PROBES = 32 };
 
 static address_range own_mappings[MOST_OWN_MAPPINGS];
 static size_t own_mapping_count;

@@ -1,0 +1,21 @@
+// What the heap does for a tool that keeps blocks of its own and looks at others while the program runs.
+// Any thread may call. In a signal handler that has interrupted the heap, each call fails or does nothing.
+
+#pragma once
+
+#include "heap/thread_cache.h"
+#include "heap/walk.h"
+
+// Takes a lock that is the tool's alone, and that is safe across fork. Under it the tool must not allocate.
+bool heap_tool_enter(thread_cache **cache);
+void heap_tool_leave(thread_cache *cache);
+void heap_tool_visit_locks(os_lock_action *action);
+
+// Points `tool` in the calling thread's cache at zeroed memory, unless it has some.
+void heap_tool_equip(size_t small_size);
+
+// A block in a mapping of its own, whatever its size, or NULL. heap_free takes its base.
+run *heap_tool_map(size_t size);
+
+// The big block that starts at `base`, which may be any address, or NULL.
+run *heap_find_big_block(const void *base);

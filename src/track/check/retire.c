@@ -1,0 +1,91 @@
+#include "track/check/retire.h"
+
+#include "heap/tool.h"
+#include "track/check/damage.h"
+#include "track/check/guards.h"
+#include "track/check/locate.h"
+#include "track/check/sample.h"
+
+quarantine filled_blocks;
+
+// Apart, so that a flood of small frees does not cut short the watch for stale reads.
+static quarantine closed_blocks;
+
+static void release_big(checked *it) {
+  if (guard_of(it) != UNGUARDED) sample_return();
+  locate_bury(it);
+  heap_free(it->slot);
+}
+
+// A slot that is not held any more is left alone: two threads freed it at once, or its head is damaged.
+static NOINLINE void release_slowly(char *slot) {
+  size_class cls = page_map_class(slot);
+  const run *big = cls ? NULL : heap_find_big_block(slot);
+  checked it;
+  if (!(cls ? view_trusted(slot, class_bytes(cls), &it) : big && big_view(big, &it))) {
+    if (!cls || damage_blame_neighbour(slot, CAPTURE_AT_SWEEP, STACK_UNKNOWN)) return;
+    errors_report(&(misuse){
+        .kind = CAPTURE_USE_AFTER_FREE, .noticed = CAPTURE_AT_SWEEP, .address = slot + FRONT_BYTES});
+    return;
+  }
+  if (state_of(&it) != HELD) {
+    misuse found = misuse_of(&it, CAPTURE_DOUBLE_FREE, it.block);
+    found.noticed = CAPTURE_AT_SWEEP;
+    errors_report(&found);
+    return;
+  }
+  if (guard_of(&it) == UNGUARDED && !filling_is_whole(&it))
+    damage_report(&it, CAPTURE_AT_SWEEP, STACK_UNKNOWN);
+  change_state(&it, HELD, RELEASED);
+  if (big) {
+    release_big(&it);
+  } else {
+    heap_free(slot);
+  }
+}
+
+static void release(const held_block *blocks, size_t count) {
+  // They have left the processor's cache while they waited.
+  for (const held_block *held = blocks; held < blocks + count; held++) {
+    __builtin_prefetch(held->slot, 1);
+    __builtin_prefetch((char *)held->slot + held->bytes - 1, 1);
+  }
+  for (const held_block *held = blocks; held < blocks + count; held++) {
+    size_class cls = page_map_class(held->slot);
+    checked it = likely(cls) ? small_view(held->slot, class_bytes(cls)) : (checked){0};
+    if (unlikely(!cls || state_of(&it) != HELD || it.block >= (char *)it.record || !filling_is_whole(&it))) {
+      release_slowly(held->slot);
+      continue;
+    }
+    change_state(&it, HELD, RELEASED);
+    if (unlikely(!thread_cache_push(this_thread.cache, cls, it.slot))) heap_free(it.slot);
+  }
+}
+
+bool retire_start(size_t quarantine_bytes) {
+  enum { TYPICAL_SLOT_BYTES = 64, CLOSED_SHARE = 2 };
+  size_t closed_bytes = quarantine_bytes / CLOSED_SHARE;
+  return quarantine_start(&filled_blocks, quarantine_bytes, quarantine_bytes / TYPICAL_SLOT_BYTES, release) &&
+         quarantine_start(&closed_blocks, closed_bytes, closed_bytes / os_page_size(), release);
+}
+
+void retire_big(checked *it, stack_id stack) {
+  change_state(it, LIVE, RELEASED);
+  record_free(it, stack, origins_own_number());
+  if (guard_of(it) != UNGUARDED) {
+    size_t bytes = guards_close(it, !quarantine_refuses(&closed_blocks, it->room));
+    change_state(it, RELEASED, HELD);
+    quarantine_add_now(&closed_blocks, &(held_block){it->slot, bytes}, 1);
+  } else if (quarantine_refuses(&filled_blocks, it->room)) {
+    release_big(it);
+  } else {
+    memset(it->block, FREED_BYTE, filled_bytes(it));
+    change_state(it, RELEASED, HELD);
+    quarantine_add(&filled_blocks, it->slot, it->room);
+  }
+}
+
+bool retire_hurry(void) {
+  bool any = quarantine_empty(&filled_blocks);
+  return quarantine_empty(&closed_blocks) || any;
+}

@@ -1,0 +1,27 @@
+// The end of a checked block: it is filled or closed, held in a quarantine, verified, and given back to the
+// heap. Any thread may call.
+
+#pragma once
+
+#include "track/check/layout.h"
+#include "track/check/quarantine.h"
+#include "track/origin.h"
+
+INTERNAL quarantine filled_blocks;
+
+// False if there is no memory.
+bool retire_start(size_t quarantine_bytes);
+
+// These take a live block whose sentinels have been checked.
+void retire_big(checked *it, stack_id stack);
+
+ALWAYS_INLINE void retire_small(checked *it, stack_id stack) {
+  change_state(it, LIVE, RELEASED);
+  record_free(it, stack, origins_own_number());
+  fill_steps(it->block, FREED_BYTE, it->room);
+  change_state(it, RELEASED, HELD);
+  quarantine_add(&filled_blocks, it->slot, (size_t)((char *)(it->record + 1) - it->slot));
+}
+
+// Ends every wait, when memory has run out. Gives whether any block was waiting.
+bool retire_hurry(void);
