@@ -75,7 +75,7 @@ run *page_supply_warm_now(size_t size, bool faults_first) {
       continue;
     }
     size_t missing = max_size(excess(size, warm_bytes_before(cold)), PAGE_BYTES);
-    faults_first = faults_first && pages.used + missing >= TINY_HEAP_BYTES;
+    faults_first = faults_first && (pages.used + missing >= TINY_HEAP_BYTES || load_relaxed(&warmed_ahead));
     page_choice choice = choice_for(missing);
     run *claimed = claim_start(cold, missing, faults_first ? step_for(cold, missing, choice) : PAGE_BYTES);
     pages.warmed += claimed->size;
