@@ -11,6 +11,7 @@
 
 #include "ending.h"
 #include "heap/background.h"
+#include "heap/heap.h"
 #include "os/os.h"
 #include "start.h"
 #include "track/tracker.h"
@@ -38,10 +39,23 @@ EXPORT int thrd_create(thrd_t *thread, thrd_start_t work, void *argument) {
   return result;
 }
 
+// A signal handler may have interrupted a call whose lock the thread is waiting for.
+static void stop_background(void) {
+  if (!this_thread.busy) background_stop();
+}
+
 static void before_filter(void) {
   background_forbid();
   ending_before_filter();
   os_note_sandbox();
+}
+
+// A copy of the process that runs no fork handlers would inherit the thread's locks and miss its work.
+static bool is_bare_fork(long number, long first) {
+#ifdef SYS_fork
+  if (number == SYS_fork) return true;
+#endif
+  return (number == SYS_clone && !(first & CLONE_VM)) || (number == SYS_clone3 && first);
 }
 
 // A launcher that is on its way into a container needs to be alone. Its next thread brings ours back.
@@ -51,12 +65,12 @@ NOINLINE static void before_system_call(long number, long first, long second, lo
   if (number == SYS_seccomp && first <= SECCOMP_SET_FILTER && (third || !first)) before_filter();
   if (number == SYS_prctl && first == PR_SET_SECCOMP && (third || second == 1)) before_filter();
   // Capabilities belong to one thread, and glibc aborts if a setuid then succeeds in some threads only.
-  if (number == SYS_prctl && (first == PR_SET_KEEPCAPS || first == PR_SET_SECUREBITS)) background_stop();
+  if (number == SYS_prctl && (first == PR_SET_KEEPCAPS || first == PR_SET_SECUREBITS)) stop_background();
   if (number == SYS_exit_group) ending_by_system_call((int)first);
-  if (number == SYS_capset) background_stop();
+  if (number == SYS_capset) stop_background();
   // A thread that ends behind libc's back may be the program's last.
-  if (number == SYS_exit) background_stop();
-  if ((number == SYS_unshare && first & NEEDS_ONE_THREAD) || number == SYS_setns) background_stop();
+  if (number == SYS_exit || is_bare_fork(number, first)) stop_background();
+  if ((number == SYS_unshare && first & NEEDS_ONE_THREAD) || number == SYS_setns) stop_background();
 }
 
 EXPORT int unshare(int flags) {
@@ -69,6 +83,21 @@ EXPORT int setns(int descriptor, int kind) {
   static _Atomic(void *) next;
   before_system_call(SYS_setns, descriptor, kind, 0);
   return ((__typeof__(setns) *)os_next_symbol(&next, "setns"))(descriptor, kind);
+}
+
+EXPORT pid_t _Fork(void) {
+  static _Atomic(void *) next;
+  stop_background();
+  return ((__typeof__(_Fork) *)os_next_symbol(&next, "_Fork"))();
+}
+
+// Fixed arguments in place of the dots, as for syscall below.
+EXPORT int wrapped_clone(void *work, void *stack, int flags, void *a, void *b, void *c,
+                         void *d) __asm__("clone");
+int wrapped_clone(void *work, void *stack, int flags, void *a, void *b, void *c, void *d) {
+  static _Atomic(void *) next;
+  before_system_call(SYS_clone, flags, 0, 0);
+  return ((__typeof__(wrapped_clone) *)os_next_symbol(&next, "clone"))(work, stack, flags, a, b, c, d);
 }
 
 EXPORT int capset(void *header, const void *data) {

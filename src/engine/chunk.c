@@ -25,7 +25,7 @@ static run *take_pages(size_t size, size_t alignment, page_source source) {
   run *pages = page_heap_take(size, alignment, RUN_ENGINE, source);
   if (!pages) {
     if (cache) thread_cache_drain(cache);
-    upkeep_make_room();
+    upkeep_make_room(size);
     pages = page_heap_take(size, alignment, RUN_ENGINE, source);
   }
   slow_call_end(cache);

@@ -8,10 +8,14 @@
 #include "heap/page_supply.h"
 #include "heap/tenant.h"
 #include "os/message.h"
+#include "os/os.h"
 
 // From here on a block has its own mapping, as on glibc: programs count on its memory leaving when it is
 // freed, and any protection that they have put on it.
 #define MAPPED_BYTES_MIN (sizeof(void *) > sizeof(uint32_t) ? 32 * MIB : 16 * MIB)
+
+// A barely touched run passes for warm once it is freed, which matters from this size on.
+#define SPARSE_MAPPED_BYTES_MIN (512 * KIB)
 
 // From here on, a block that keeps growing is moved by the kernel instead of being copied.
 #define REMAPPED_BYTES_MIN (4 * MIB)
@@ -33,7 +37,6 @@ static run *take_run(size_t size, size_t alignment, page_source source) {
 run *big_block_create(size_t size, size_t alignment) {
   alignment = max_size(alignment, PAGE_BYTES);
   size_t extent = size + alignment - PAGE_BYTES;
-  if (extent < BIG_BLOCK_BYTES) return take_run(size, alignment, TAKE_FAULTED);
   if (runs_only()) return take_run(size, alignment, TAKE_ANY);
   run *block = extent < MAPPED_BYTES_MIN ? take_run(size, alignment, TAKE_RECYCLED) : NULL;
   if (block) return block;
@@ -41,12 +44,13 @@ run *big_block_create(size_t size, size_t alignment) {
   // The gap before a widely aligned block is never filled.
   density predicted = alignment > 2 * size ? DENSITY_SPARSE : density_predict(size);
   bool filled = predicted == DENSITY_FILLED;
-  if (predicted == DENSITY_SPARSE || extent >= MAPPED_BYTES_MIN) {
+  if (extent >= (predicted == DENSITY_SPARSE ? SPARSE_MAPPED_BYTES_MIN : MAPPED_BYTES_MIN)) {
     block = mapping_create(size, alignment, filled && size >= MAPPED_BYTES_MIN);
   }
   // Also when the system has no more mappings to give.
+  if (!block && predicted == DENSITY_SPARSE) block = take_run(size, alignment, TAKE_COLD);
   if (!block) block = take_run(size, alignment, filled ? TAKE_FAULTED : TAKE_ANY);
-  if (block) density_watch(block, predicted);
+  if (block) density_watch(block);
   return block;
 }
 
@@ -74,17 +78,23 @@ bool big_block_resize(run *block, size_t size) {
   size_t roomy = size > usable ? max_size(size, usable + usable / 8) : size;
   if (block->use == RUN_MAPPING) return mapping_resize(block, roomy) || mapping_resize(block, size);
   // A leap may be a worst case that is never filled, which the density watch should judge.
-  bool leap = size / 2 > max_size(usable, BIG_BLOCK_BYTES);
+  bool leap = size / 2 > max_size(usable, SPARSE_MAPPED_BYTES_MIN);
   if ((leap || size >= MAPPED_BYTES_MIN) && size > usable && !runs_only()) return false;
   return page_heap_resize(block, round_up(roomy, PAGE_BYTES)) ||
          page_heap_resize(block, round_up(size, PAGE_BYTES));
 }
 
+static void remove_guards(const run *block) {
+  os_protect(block->base, round_down(block->size, os_page_size()), true);
+}
+
 void big_block_destroy(run *block, run_cache *cache) {
   if (block->in_doubt) density_settle(block);
   if (block->use == RUN_MAPPING) {
-    mapping_destroy(block, background_is_running());
-  } else if (!cache || !run_cache_put(cache, block)) {
-    page_heap_give(block);
+    // The program may need the address space at once.
+    mapping_destroy(block, background_is_running() && !os_address_space_is_scarce());
+    return;
   }
+  if (block->may_be_guarded && !page_supply_is_fixed()) remove_guards(block);
+  if (!cache || !run_cache_put(cache, block)) page_heap_give(block);
 }

@@ -6,6 +6,10 @@
 #include "heap/mapping.h"
 #include "heap/run_cache.h"
 
+// glibc maps a block of this size, so a program may free it with a guard page still in it. Those that do
+// ask for page alignment.
+#define GUARDED_BYTES_MIN (128 * KIB)
+
 // Without mappings, every block comes from the page heap.
 void big_block_allow_mappings(bool allowed);
 

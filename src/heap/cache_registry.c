@@ -2,6 +2,7 @@
 
 // A search for a dead thread's cache ends after this many, so the ring holds a few more than it needs.
 enum { PROBES_PER_ATTACH = 16 };
+enum { THRIFT_MAX = 3 };
 
 // The lock guards all but drains_requested.
 static struct {
@@ -34,9 +35,11 @@ thread_cache *cache_registry_attach(void) {
   registry.threads++;
   thread_cache *cache = adopt();
   pool_set *pools = &pool_sets[FIRST_THREAD_POOL_SET + registry.count % THREAD_POOL_SETS];
+  // Caches 0-3 have the full size, 4-15 half, 16-63 a quarter and the rest an eighth.
+  unsigned thrift = (unsigned)min_size(floor_log2(registry.count | 1) / 2, THRIFT_MAX);
   os_lock_drop(&registry.lock);
   if (cache) return cache;
-  cache = thread_cache_create(pools);
+  cache = thread_cache_create(pools, thrift);
   if (!cache) return NULL;
   os_lock_take(&registry.lock);
   enlist(cache);

@@ -9,7 +9,7 @@
 // Evidence buys this much more at most, or two blocks if they are larger.
 #define TRUST_BYTES_MAX (32 * MIB)
 
-enum { BAND_COUNT = 12, SAMPLES = 3 };
+enum { BAND_COUNT = 14, FIRST_BAND_BYTES = 32 * KIB, SAMPLES = 3 };
 
 // The blocks of one doubling of size.
 typedef struct {
@@ -17,37 +17,36 @@ typedef struct {
   size_t zero_bytes;  // at its end, when it was handed out
   size_t unproven;    // backed since one was last found filled
   size_t trust;
+  bool cycling;  // a mapping was freed, so the next block is likely the same scratch buffer again
 } band;
 
 // The lock guards the bands. The background thread never takes it, so it may be held across a probe.
 static struct {
   os_lock lock;
-  size_t unproven;
   band bands[BAND_COUNT];
 } watch;
 
 static band *band_of(size_t size) {
-  return &watch.bands[min_size(floor_log2(size / BIG_BLOCK_BYTES | 1), BAND_COUNT - 1)];
+  return &watch.bands[min_size(floor_log2(size / FIRST_BAND_BYTES | 1), BAND_COUNT - 1)];
 }
 
-// Samples pages across the part that was zero. A block filled with zeros shows only in a mapping,
-// whose pages are absent until they are written.
+// Samples pages across the part that was zero. A block filled with zeros shows only if its pages
+// were absent until they were written.
 static bool is_filled(const run *block, size_t zero_bytes) {
   size_t stride = round_down(zero_bytes / (SAMPLES + 1), PAGE_BYTES);
   size_t written = 0;
   for (size_t sample = 1; sample <= SAMPLES && written <= SAMPLES / 2; sample++) {
     const char *page = run_end(block) - sample * stride - PAGE_BYTES;
     const char *before = (const char *)round_down((uintptr_t)page - 1, os_page_size());
-    written +=
-        (block->use == RUN_MAPPING && os_page_is_resident(before)) || os_word_is_set((const uint32_t *)page);
+    written += (block->unbacked && os_page_is_resident(before)) || os_word_is_set((const uint32_t *)page);
   }
   return written > SAMPLES / 2;
 }
 
-static void forget_unproven(band *sizes, size_t bytes) {
-  bytes = min_size(bytes, sizes->unproven);
-  sizes->unproven -= bytes;
-  watch.unproven -= bytes;
+static size_t total_at_risk(void) {
+  size_t total = 0;
+  for (size_t i = 0; i < BAND_COUNT; i++) total += excess(watch.bands[i].unproven, watch.bands[i].trust);
+  return total;
 }
 
 static void judge(band *sizes) {
@@ -57,8 +56,8 @@ static void judge(band *sizes) {
   if (is_filled(block, sizes->zero_bytes)) {
     size_t earned = sizes->trust + 2 * max_size(sizes->unproven, block->size);
     sizes->trust = min_size(earned, max_size(TRUST_BYTES_MAX, 2 * block->size));
-    forget_unproven(sizes, SIZE_MAX);
-  } else if (block->use == RUN_MAPPING) {
+    sizes->unproven = 0;
+  } else if (block->unbacked) {
     sizes->trust /= 2;
   }
 }
@@ -69,27 +68,26 @@ density density_predict(size_t size) {
   // A probe is a system call, so it waits until trust runs low.
   if (sizes->unproven + size > sizes->trust / 2) judge(sizes);
   density predicted = DENSITY_SPARSE;
-  if (sizes->unproven + size <= sizes->trust) {
+  size_t at_risk = excess(sizes->unproven + size, sizes->trust);
+  if (!at_risk) {
     predicted = DENSITY_FILLED;
-  } else if (sizes->unproven + size <= sizes->trust + BAND_RISK_BYTES &&
-             watch.unproven + size <= sizes->trust + TOTAL_RISK_BYTES) {
+  } else if (sizes->cycling ? at_risk <= BAND_RISK_BYTES + 2 * size
+                            : at_risk <= BAND_RISK_BYTES && total_at_risk() + size <= TOTAL_RISK_BYTES) {
     predicted = DENSITY_UNKNOWN;
   }
+  sizes->cycling = false;
   os_lock_drop(&watch.lock);
   return predicted;
 }
 
-void density_watch(run *block, density predicted) {
-  if (block->zero_tail < BIG_BLOCK_BYTES) return;
+void density_watch(run *block) {
+  if (block->zero_tail < FIRST_BAND_BYTES) return;
   band *sizes = band_of(block->size);
   os_lock_take(&watch.lock);
   block->in_doubt = true;
   sizes->watched = block;
   sizes->zero_bytes = block->zero_tail;
-  if (predicted != DENSITY_SPARSE) {
-    sizes->unproven += block->size;
-    watch.unproven += block->size;
-  }
+  if (!block->unbacked) sizes->unproven += block->size;
   os_lock_drop(&watch.lock);
 }
 
@@ -97,7 +95,8 @@ void density_settle(run *block) {
   band *sizes = band_of(block->size);
   os_lock_take(&watch.lock);
   if (sizes->watched == block) judge(sizes);
-  if (block->use == RUN_BLOCK) forget_unproven(sizes, block->size);
+  if (!block->unbacked) sizes->unproven = excess(sizes->unproven, block->size);
+  if (block->use == RUN_MAPPING) sizes->cycling = true;
   block->in_doubt = false;
   os_lock_drop(&watch.lock);
 }

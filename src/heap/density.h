@@ -7,9 +7,6 @@
 #include "heap/run.h"
 #include "os/lock.h"
 
-// Smaller blocks are always assumed to be filled.
-#define BIG_BLOCK_BYTES (128 * KIB)
-
 typedef enum {
   DENSITY_SPARSE,   // too much is unproven already
   DENSITY_UNKNOWN,  // worth the risk
@@ -20,7 +17,7 @@ typedef enum {
 density density_predict(size_t size);
 
 // Notes such a block, whose zero_tail is still right.
-void density_watch(run *block, density predicted);
+void density_watch(run *block);
 
 // Call before a block that is in_doubt is freed or resized.
 void density_settle(run *block);

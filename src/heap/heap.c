@@ -59,13 +59,14 @@ static void *try_request(thread_cache *cache, request *wanted) {
   if (!block && wanted->growing) block = big_block_create_growing(wanted->bytes);
   if (!block) block = big_block_create(wanted->bytes, wanted->alignment);
   if (!block) return NULL;
+  block->may_be_guarded = wanted->alignment >= PAGE_BYTES && block->size >= GUARDED_BYTES_MIN;
   wanted->dirty_bytes = block->size - block->zero_tail;
   return block->base;
 }
 
 COLD static void *retry_request(thread_cache *cache, request *wanted) {
   thread_cache_drain(cache);
-  upkeep_make_room();
+  upkeep_make_room(wanted->bytes);
   void *block = try_request(cache, wanted);
   size_t budget = block ? 0 : atomic_exchange_explicit(&unreported_budget, 0, memory_order_relaxed);
   if (budget)
@@ -123,8 +124,11 @@ static size_t usable_size_of_stranger(void *block) {
 void heap_free(void *block) {
   size_class cls = page_map_class(block);
   if (thread_cache_push(this_thread.cache, cls, block)) return;
-  // The interrupted call may hold any lock, so a signal handler's free is dropped.
-  if (unlikely(this_thread.busy)) return;
+  if (unlikely(this_thread.busy)) {
+    // The interrupted call may hold any lock, so a signal handler can free only what glibc gave it.
+    if (!cls && (uintptr_t)block % PAGE_BYTES) os_libc_free(block);
+    return;
+  }
   thread_cache *cache = slow_call_begin();
   run *big = cls ? NULL : big_block_find(block);
   if (big) {

@@ -30,7 +30,9 @@ run *page_heap_take(size_t size, size_t alignment, run_use use, page_source sour
   size_t needed = size + alignment - PAGE_BYTES;
   if (!pages_lock_with_records()) return NULL;
   run *from = free_runs_fit(&pages.warm, needed);
-  if (source == TAKE_RECYCLED) {
+  if (source == TAKE_COLD) {
+    from = page_supply_find_cold(needed);
+  } else if (source == TAKE_RECYCLED) {
     if (from && from->size - from->zero_tail < needed) from = NULL;
   } else if (unlikely(!from)) {
     if (pages.used + needed >= TINY_HEAP_BYTES) raise_alarm();
@@ -39,15 +41,23 @@ run *page_heap_take(size_t size, size_t alignment, run_use use, page_source sour
   run *taken = NULL;
   if (from) {
     taken = pages_cut(from, (char *)round_up((uintptr_t)from->base, alignment), size, use);
-    taken->in_doubt = taken->cached = false;
+    taken->in_doubt = taken->cached = taken->may_be_guarded = false;
+    taken->unbacked = source == TAKE_COLD;
     count_taken(size);
+    if (taken->unbacked) pages.unbacked += size;
   }
   os_lock_drop(&pages.lock);
   return taken;
 }
 
+static void count_as_backed(run *block) {
+  if (block->unbacked) pages.unbacked -= block->size;
+  block->unbacked = false;
+}
+
 void page_heap_give(run *freed) {
   os_lock_take(&pages.lock);
+  count_as_backed(freed);
   give_locked(freed);
   os_lock_drop(&pages.lock);
 }
@@ -80,6 +90,7 @@ static bool grow(run *block, size_t size) {
 
 bool page_heap_resize(run *block, size_t size) {
   if (!pages_lock_with_records()) return false;
+  count_as_backed(block);
   if (size < block->size) shrink(block, size);
   bool resized = size == block->size || grow(block, size);
   os_lock_drop(&pages.lock);
@@ -91,6 +102,7 @@ run *page_heap_take_record(void) {
   run *record = run_store_take(&pages.records);
   record->use = RUN_MAPPING;
   record->in_doubt = false;
+  record->unbacked = true;
   os_lock_drop(&pages.lock);
   return record;
 }
@@ -107,6 +119,7 @@ page_survey page_heap_survey(bool restart) {
   page_survey survey = {
       .mapped = pages.mapped,
       .used = pages.used,
+      .unbacked = pages.unbacked,
       .warm = pages.warm.bytes,
       .useful_warm = pages.warm.useful_bytes,
       .largest_warm = largest ? largest->size : 0,
@@ -124,10 +137,12 @@ page_survey page_heap_survey(bool restart) {
   return survey;
 }
 
-void page_heap_set_alarms(page_alarms alarms) {
+bool page_heap_set_alarms(page_alarms alarms) {
   os_lock_take(&pages.lock);
   pages.alarms = alarms;
+  bool quiet = pages.warm.useful_bytes >= alarms.useful_warm_below && pages.warm.bytes <= alarms.warm_above;
   os_lock_drop(&pages.lock);
+  return quiet;
 }
 
 void page_heap_visit_locks(os_lock_action *action) {

@@ -8,6 +8,7 @@
 
 typedef enum {
   TAKE_RECYCLED,  // only pages that the program has had before, which cost no further memory
+  TAKE_COLD,      // only pages that are not in memory, and stay so until they are written
   TAKE_ANY,
   TAKE_FAULTED,  // any, and they will all be written, so faults are best taken together
 } page_source;
@@ -25,6 +26,7 @@ void page_heap_give_record(run *record);
 
 typedef struct {
   size_t mapped, used, warm, useful_warm, largest_warm;
+  size_t unbacked;  // of `used`, what was taken cold
   // Since the last survey:
   size_t largest_rise;   // the most that `used` climbed
   size_t largest_taken;  // the largest run
@@ -40,7 +42,8 @@ typedef struct {
   size_t useful_warm_below;
   size_t warm_above;
 } page_alarms;
-void page_heap_set_alarms(page_alarms alarms);
+// False if one of them has been crossed already.
+bool page_heap_set_alarms(page_alarms alarms);
 
 // Set by any layer, and acted on when the outermost call ends, with no lock held.
 INTERNAL _Atomic bool page_heap_needs_upkeep;

@@ -12,6 +12,7 @@ typedef struct {
   bool fixed;            // under a budget, nothing is mapped or given back
   size_t mapped;         // in regions, which leaves out large blocks
   size_t used;           // in spans and medium blocks
+  size_t unbacked;       // of `used`, what was taken cold
   size_t least_used;     // since the last survey
   size_t largest_rise;   // of `used`, since the last survey
   size_t largest_taken;  // since the last survey

@@ -50,6 +50,20 @@ static bool relock(void) {
   return false;
 }
 
+// Call with the lock, which is dropped meanwhile.
+static bool grow_unlocked(size_t size) {
+  os_lock_drop(&pages.lock);
+  bool grown = regions_grow(size);
+  return relock() && grown;
+}
+
+run *page_supply_find_cold(size_t size) {
+  for (;;) {
+    run *cold = free_runs_fit(&pages.cold, size);
+    if (cold || !grow_unlocked(size)) return cold;
+  }
+}
+
 // With a background thread to do the learning, the game's threads take no chances.
 static page_choice choice_for(size_t size) {
   if (load_relaxed(&warmed_ahead)) return PAGES_CHEAPEST;
@@ -69,9 +83,7 @@ run *page_supply_warm_now(size_t size, bool faults_first) {
     if (warm || pages.fixed) return warm;
     run *cold = cold_run_for(size);
     if (!cold) {
-      os_lock_drop(&pages.lock);
-      bool grown = regions_grow(size);
-      if (!relock() || !grown) return NULL;
+      if (!grow_unlocked(size)) return NULL;
       continue;
     }
     size_t missing = max_size(excess(size, warm_bytes_before(cold)), PAGE_BYTES);

@@ -10,6 +10,9 @@
 // meanwhile. Without `faults_first`, the faults are left to whoever writes first.
 run *page_supply_warm_now(size_t size, bool faults_first);
 
+// Gives a cold run of at least `size` bytes, or NULL. Call with the lock, which may be dropped meanwhile.
+run *page_supply_find_cold(size_t size);
+
 // Faults up to one huge page, where it helps to form a warm run of `contiguous` bytes. With `offer`, the
 // system may take it back. False if there is no memory.
 bool page_supply_warm_ahead(size_t contiguous, page_choice choice, bool offer);

@@ -41,6 +41,8 @@ typedef struct run {
   uint8_t use;           // a run_use
   bool cached;           // of a block: free, in a thread's cache
   bool in_doubt;         // of a block: the density watch counts it
+  bool may_be_guarded;   // of a block
+  bool unbacked;         // of a block: none of its pages was in memory when it was handed out
   _Alignas(CACHE_LINE_BYTES) uint64_t free_bits[SPAN_WORDS];  // of a span
 } run;
 _Static_assert(sizeof(run) == (size_t)2 * CACHE_LINE_BYTES, "a span's record is two cache lines");

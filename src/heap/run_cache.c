@@ -2,8 +2,6 @@
 
 #include "heap/page_heap.h"
 
-#define CACHE_BYTES_MAX (4 * MIB)
-
 // One burst of frees and then of allocations is not yet churn, so each miss earns only this fraction.
 enum { GROWTH_FRACTION = 8 };
 
@@ -33,7 +31,7 @@ run *run_cache_take(run_cache *cache, size_t size) {
   }
   size_t earned = min_size(size, cache->turned_away) / GROWTH_FRACTION;
   cache->turned_away = excess(cache->turned_away, size);
-  cache->limit = min_size(cache->limit + earned, CACHE_BYTES_MAX);
+  cache->limit = min_size(cache->limit + earned, cache->most);
   return NULL;
 }
 

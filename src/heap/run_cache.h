@@ -7,6 +7,7 @@
 #include "heap/size_class.h"
 
 #define CACHED_RUN_BYTES_MAX MIB
+#define RUN_CACHE_BYTES_MAX (4 * MIB)
 
 // The size classes go on past the small ones, and each is a bin.
 enum { RUN_CACHE_BINS = 5 << STEP_BITS };
@@ -15,6 +16,7 @@ typedef struct {
   run *bins[RUN_CACHE_BINS];  // newest first
   size_t bytes;
   size_t limit;  // grows while blocks are turned away and then wanted
+  size_t most;   // that the limit may grow to
   size_t turned_away;
   uint64_t used_bins;  // a bit for each, since the last visit of run_cache_decay
 } run_cache;

@@ -45,10 +45,20 @@ bool sparse_pools_hollow_some(void) {
   return false;
 }
 
+static size_t spans_at_most(class_pool *pool, size_class cls) {
+  enum { SPAN_BYTES_MIN = SPAN_BLOCKS_MAX * MIN_ALIGNMENT };
+  os_lock_take(&pool->lock);
+  size_t bytes = pool->capacity * class_bytes(cls);
+  os_lock_drop(&pool->lock);
+  return bytes / SPAN_BYTES_MIN;
+}
+
 bool sparse_pools_hollow_all(void) {
   bool any = false;
   for (size_t index = 0; index < POOL_COUNT; index++) {
-    while (class_pool_hollow_one(pool_at(index), index % CLASS_COUNT)) any = true;
+    // The bound keeps it from chasing threads that open more spans.
+    size_t spans = spans_at_most(pool_at(index), index % CLASS_COUNT);
+    while (spans-- && class_pool_hollow_one(pool_at(index), index % CLASS_COUNT)) any = true;
   }
   return any;
 }

@@ -31,11 +31,13 @@ static void set_stack(thread_cache *cache, size_class cls, void **floor, size_t 
   cache->limit[cls] = floor + capacity;
 }
 
-thread_cache *thread_cache_create(pool_set *pools) {
+thread_cache *thread_cache_create(pool_set *pools, unsigned thrift) {
   thread_cache *cache = take_own(sizeof *cache);
   if (!cache) return NULL;
   memset(cache, 0, sizeof *cache);
   cache->pools = pools;
+  cache->thrift = thrift;
+  cache->runs.most = RUN_CACHE_BYTES_MAX >> 2 * thrift;
   for (size_class cls = 0; cls < CLASS_COUNT; cls++) set_stack(cache, cls, CLOSED, 0, 0);
   return cache;
 }
@@ -56,9 +58,9 @@ static size_t capacity_of(const thread_cache *cache, size_class cls) {
   return (size_t)(cache->limit[cls] - cache->stacks[cls].floor);
 }
 
-static size_t most_slots(size_class cls) {
-  size_t fitting = (size_t)STACK_BYTES_MAX >> (floor_log2(class_bytes(cls) - 1) + 1);
-  return min_size(max_size(fitting, STACK_SLOTS_MIN), STACK_SLOTS_MAX);
+static size_t most_slots(const thread_cache *cache, size_class cls) {
+  size_t fitting = (size_t)STACK_BYTES_MAX >> (floor_log2(class_bytes(cls) - 1) + 1 + cache->thrift);
+  return min_size(max_size(fitting, cache->thrift ? 2 : STACK_SLOTS_MIN), STACK_SLOTS_MAX);
 }
 
 // Keeps the old storage if there is no memory for new.
@@ -77,9 +79,9 @@ static void enlarge_storage(thread_cache *cache, size_class cls, size_t slots) {
 static void widen(thread_cache *cache, size_class cls, bool thrashing) {
   block_stack *stack = &cache->stacks[cls];
   stack->recently_used = true;
-  size_t most = most_slots(cls);
+  size_t most = most_slots(cache, cls);
   size_t slots = capacity_of(cache, cls) + 1;
-  if (likely(slots >= most) && (!thrashing || slots >= FIRST_SLOTS)) return;
+  if (likely(slots >= most) && (!thrashing || slots >= (size_t)FIRST_SLOTS >> cache->thrift)) return;
   slots = max_size(2 * slots, min_size(most / (STACK_SLOTS_MAX / FIRST_SLOTS), FIRST_SLOTS));
   if (slots > stack->slots) enlarge_storage(cache, cls, slots > FIRST_SLOTS ? most : FIRST_SLOTS);
   if (slots <= stack->slots) cache->limit[cls] = stack->floor + slots - 1;
@@ -89,7 +91,7 @@ void *thread_cache_refill(thread_cache *cache, size_class cls) {
   widen(cache, cls, false);
   block_stack *stack = &cache->stacks[cls];
   stack->flushes = 0;
-  size_t batch = min_size(capacity_of(cache, cls) + 1, most_slots(cls)) / 2;
+  size_t batch = min_size(capacity_of(cache, cls) + 1, most_slots(cache, cls)) / 2;
   size_t count = class_pool_take(cache->pools, cls, stack->floor + 1, batch);
   cache->top[cls] = stack->floor + count;
   return thread_cache_pop(cache, cls);

@@ -21,6 +21,7 @@ typedef struct thread_cache {
   run_cache runs;
   pool_set *pools;
   void *tool;  // see heap_tool_equip
+  unsigned thrift;
   uint32_t slow_calls;
   uint32_t drains_seen;       // see cache_registry_request_drain
   struct thread_cache *next;  // the registry's lock guards this
@@ -54,8 +55,8 @@ ALWAYS_INLINE bool thread_cache_push(thread_cache *cache, size_class cls, void *
   return true;
 }
 
-// NULL if there is no memory.
-thread_cache *thread_cache_create(pool_set *pools);
+// Each step of `thrift` halves what the cache may hold. NULL if there is no memory.
+thread_cache *thread_cache_create(pool_set *pools, unsigned thrift);
 
 // What to do when a pop or a push has failed. A refill gives NULL if there is no memory.
 void *thread_cache_refill(thread_cache *cache, size_class cls);

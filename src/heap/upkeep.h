@@ -24,7 +24,7 @@ bool upkeep_is_waiting(void);
 // Gives back all free memory now. Gives whether there was any.
 bool upkeep_trim(void);
 
-// Gives back address space, after a request has failed. Gives whether another try is worth making.
-bool upkeep_make_room(void);
+// Gives back address space after a request for `bytes` has failed, if that could help.
+void upkeep_make_room(size_t bytes);
 
 void upkeep_visit_locks(os_lock_action *action);

@@ -42,6 +42,9 @@ bool os_protect(void *base, size_t size, bool accessible);
 // How many mappings a process may have. It reads a file.
 size_t os_mapping_limit(void);
 
+// Whether the process has a limit on its address space, or little of it.
+bool os_address_space_is_scarce(void);
+
 // A place with room to grow upwards.
 void *os_heap_address(void);
 

@@ -106,7 +106,7 @@ static void many_large_blocks_are_found_again(void) {
   enum { COUNT = 600 };
   static void *blocks[COUNT];
   start_default_heap();
-  for (size_t i = 0; i < COUNT; i++) blocks[i] = heap_alloc_aligned(100, 256 * KIB);
+  for (size_t i = 0; i < COUNT; i++) blocks[i] = heap_alloc_aligned(100, MIB);
   assert_int_equal(heap_get_stats().large_count, COUNT);
   for (size_t i = 0; i < COUNT; i++) heap_free(blocks[i * 7 % COUNT]);
   assert_int_equal(bytes_in_use(), 0);

@@ -164,6 +164,49 @@ static void without_a_background_thread_frees_give_memory_back(void) {
   assert_true(warm_bytes() < 16 * MIB);
 }
 
+static void *fill_cache(void *filled) {
+  void *blocks[16];
+  for (size_t round = 0; round < 2000; round++) {
+    for (size_t i = 0; i < 16; i++) blocks[i] = heap_alloc((round / 4 % 64 + 1) * 512);
+    for (size_t i = 0; i < 16; i++) heap_free(blocks[i]);
+  }
+  pthread_barrier_wait(filled);
+  return NULL;
+}
+
+static void the_caches_of_ended_threads_go_back_unprompted(void) {
+  enum { THREADS = 16 };
+  start();
+  pthread_barrier_t filled;
+  pthread_barrier_init(&filled, NULL, THREADS);
+  pthread_t threads[THREADS];
+  for (size_t i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, fill_cache, &filled);
+  for (size_t i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+  assert_true(page_heap_survey(false).used > 16 * MIB);
+  idle(100);
+  assert_true(idle(15000));
+  page_survey heap = page_heap_survey(false);
+  assert_in_range(heap.used + heap.warm, 0, 24 * MIB);
+}
+
+static void a_barely_used_scratch_buffer_is_recycled(void) {
+  start();
+  for (int i = 0; i < 20; i++) *(char *)heap_alloc(MIB) = 1;
+  for (int i = 0; i < 100; i++) {
+    if (i == 3) memory_calls = 0;
+    heap_free(memset(heap_alloc(MIB), 1, 4 * KIB));
+  }
+  assert_int_equal(memory_calls, 0);
+}
+
+static void an_impossible_request_leaves_the_reserve_alone(void) {
+  start();
+  idle(100);
+  size_t before = warm_bytes();
+  assert_null(heap_alloc(PTRDIFF_MAX / 10 * 9));
+  assert_in_range(warm_bytes(), before - MIB, before);
+}
+
 static void slow_huge_pages_are_tried_only_now_and_then(void) {
   start();
   faults_take(os_map(NULL, 66 * MIB), 66 * MIB, PAGES_LEARNING);
@@ -237,6 +280,9 @@ int main(void) {
       HEAP_TEST(a_freed_level_is_kept_briefly_and_then_given_back),
       HEAP_TEST(survivors_keep_only_their_own_pages),
       HEAP_TEST(without_a_background_thread_frees_give_memory_back),
+      HEAP_TEST(the_caches_of_ended_threads_go_back_unprompted),
+      HEAP_TEST(a_barely_used_scratch_buffer_is_recycled),
+      HEAP_TEST(an_impossible_request_leaves_the_reserve_alone),
       HEAP_TEST(slow_huge_pages_are_tried_only_now_and_then),
       HEAP_TEST(headroom_is_the_least_of_all_groups_above_and_counts_cached_files),
       HEAP_TEST(the_reserve_goes_near_a_limit),

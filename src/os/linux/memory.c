@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "os/linux/syscall.h"
@@ -57,6 +58,16 @@ bool os_protect(void *base, size_t size, bool accessible) {
 
 void os_offer(void *base, size_t size) {
   SYSCALL(madvise, base, size, MADV_FREE);
+}
+
+static bool has_limit(int resource) {
+  uint64_t limits[2] = {0};
+  SYSCALL(prlimit64, 0, resource, NULL, limits);
+  return limits[0] != UINT64_MAX;
+}
+
+bool os_address_space_is_scarce(void) {
+  return sizeof(void *) < sizeof(uint64_t) || has_limit(RLIMIT_AS) || has_limit(RLIMIT_DATA);
 }
 
 // Above the break, with a gap for programs that call sbrk. The address is as random as glibc's heap,

@@ -69,8 +69,7 @@ static void *run_helper(void *argument) {
 }
 
 bool os_helper_start(os_helper *helper, void (*work)(void)) {
-  // The program's thread-local data comes out of the stack, so a small one may be refused.
-  enum { SMALLEST_STACK_BYTES = 256 * KIB, LARGEST_STACK_BYTES = 64 * MIB };
+  enum { WORK_STACK_BYTES = 128 * KIB };
   static _Atomic(void *) next;
   __typeof__(pthread_create) *create = os_next_symbol(&next, "pthread_create");
   helper->work = work;
@@ -79,14 +78,14 @@ bool os_helper_start(os_helper *helper, void (*work)(void)) {
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  int error = EINVAL;
-  for (size_t stack = SMALLEST_STACK_BYTES; error == EINVAL && stack <= LARGEST_STACK_BYTES; stack *= 4) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack);
-    error = create(&helper->handle, &attributes, run_helper, helper);
-    pthread_attr_destroy(&attributes);
-  }
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  // The program's thread-local data comes out of the stack, and only glibc knows how much that is.
+  static _Atomic(void *) least;
+  size_t (*least_stack)(const pthread_attr_t *) = os_next_symbol(&least, "__pthread_get_minstack");
+  if (least_stack) pthread_attr_setstacksize(&attributes, least_stack(&attributes) + WORK_STACK_BYTES);
+  int error = create(&helper->handle, &attributes, run_helper, helper);
+  pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   return error == 0;
 }
