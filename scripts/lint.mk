@@ -5,6 +5,7 @@
 CODE_FOLDERS = $(wildcard .ci docs include preload scripts src tests)
 FILES = $(shell find $(CODE_FOLDERS) -type f)
 C_FILES = $(filter %.c %.cc %.h %.hpp,$(FILES))
+FORMATTED_FILES = $(C_FILES) $(filter %.js,$(FILES))
 SHELL_FILES = $(sort $(filter %.sh,$(FILES)) \
   $(shell awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh$$/ { print FILENAME } { nextfile }' $(FILES) /dev/null))
 
@@ -18,14 +19,14 @@ LINT_FLAGS.cc = $(filter-out -std=%,$(LINT_FLAGS.c)) -std=gnu++17 -fsized-deallo
 lint:
 	@scripts/install-packages build lint
 	@$(MAKE) --silent --keep-going --output-sync $(SUBMAKE_FLAGS) lint-files
-	@echo 'lint: clang-format, clang-tidy and shellcheck found nothing'
+	@echo 'lint: clang-format, clang-tidy, shellcheck and tsc found nothing'
 
 format:
-	clang-format -i $(C_FILES)
+	clang-format -i $(FORMATTED_FILES)
 
 # Only this goal pays for finding the files.
 ifneq ($(filter lint-files,$(MAKECMDGOALS)),)
-lint-files: $(patsubst %,$(LINT)/%.format,$(C_FILES)) $(patsubst %,$(LINT)/%.shellcheck,$(SHELL_FILES)) \
+lint-files: $(patsubst %,$(LINT)/%.format,$(FORMATTED_FILES)) $(patsubst %,$(LINT)/%.shellcheck,$(SHELL_FILES)) \
   $(patsubst %,$(LINT)/%.tidy,$(filter %.c %.cc,$(C_FILES)))
 endif
 

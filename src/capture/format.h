@@ -208,6 +208,14 @@ enum {
   FIELD(2, NUMBER, point)        /* from 0, below CAPTURE_TREND_POINTS */                                   \
   FIELD(3, NUMBER, bytes)
 
+// The runs of one size class that hold a live block. Slots include what tracking adds to a block.
+#define CAPTURE_SIZE_CLASS_FIELDS(FIELD)                                                                    \
+  FIELD(1, NUMBER, slot_bytes)   /* 0 for all the blocks that are too big for a class */                    \
+  FIELD(2, NUMBER, slots)                                                                                   \
+  FIELD(3, NUMBER, reserved_bytes)                                                                          \
+  FIELD(4, NUMBER, live_blocks)                                                                             \
+  FIELD(5, NUMBER, live_bytes)
+
 // RECORD(number, name, FIELDS). Records come in any order; there is exactly one process.
 #define CAPTURE_FLAT_RECORDS(RECORD)                                                                        \
   RECORD(1, process, CAPTURE_PROCESS_FIELDS)                                                                \
@@ -218,6 +226,7 @@ enum {
   RECORD(7, held, CAPTURE_HELD_FIELDS)                                                                      \
   RECORD(8, error, CAPTURE_ERROR_FIELDS)                                                                    \
   RECORD(9, note, CAPTURE_NOTE_FIELDS)                                                                      \
+  RECORD(20, size_class, CAPTURE_SIZE_CLASS_FIELDS)                                                         \
   RECORD(11, play, CAPTURE_PLAY_FIELDS)                                                                     \
   RECORD(12, period, CAPTURE_PERIOD_FIELDS)                                                                 \
   RECORD(13, worst_frame, CAPTURE_PERIOD_FIELDS)                                                            \

@@ -51,6 +51,14 @@ enum {
     "Write the report to this file instead of the terminal; %p is the process's id")                        \
   X(json, "json", TEXT, NULL, "PATH", FOR_REPORTING | FOR_DIFF,                                             \
     "Write the report as JSON; %p is the process's id")                                                     \
+  X(html, "html", TEXT, NULL, "PATH", FOR_REPORTING | FOR_DIFF,                                             \
+    "Write the report as one page for a browser; %p is the process's id")                                   \
+  X(csv, "csv", TEXT, NULL, "PATH", FOR_REPORTING | FOR_DIFF,                                               \
+    "Write the findings as CSV, a row a site; %p is the process's id")                                      \
+  X(frames_csv, "frames-csv", TEXT, NULL, "PATH", FOR_REPORT,                                               \
+    "Write the frames as CSV, a row a frame; %p is the process's id")                                       \
+  X(trace, "trace", TEXT, NULL, "PATH", FOR_REPORTING,                                                      \
+    "Write a Chrome trace for Perfetto; %p is the process's id")                                            \
   X(capture, "capture", TEXT, NULL, "PATH", FOR_TRACKING,                                                   \
     "Keep the capture for `poolhall report`; %p is the process's id")                                       \
   X(top, "top", NUMBER, 10, "COUNT", FOR_REPORTING | FOR_DIFF,                                              \

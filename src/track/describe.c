@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "capture/writer.h"
+#include "heap/size_class.h"
 #include "os/signals.h"
 #include "track/birth.h"
 #include "track/check/errors.h"
@@ -137,6 +138,12 @@ static void write_errors(description *self, const run_time *time) {
   }
 }
 
+static void write_size_classes(description *self, const survey *found) {
+  for (size_class cls = 0; found->classes && cls < CLASS_COUNT; cls++) {
+    if (found->classes[cls].slots) capture_write_size_class(&self->writer, &found->classes[cls]);
+  }
+}
+
 static void write_process(description *self, const occasion *why, const survey *found, const run_time *time) {
   capture_process process = {.pid = (uint64_t)os_process_id(),
                              .parent_pid = (uint64_t)os_parent_id(),
@@ -188,6 +195,7 @@ bool describe_process(os_file file, const occasion *why, const os_paused *paused
   write_module(&self, PROGRAM_MODULE);
   write_sites(&self, &found, &time);
   write_errors(&self, &time);
+  write_size_classes(&self, &found);
   scratch_release(&self.memory);
   return capture_end(&self.writer);
 }

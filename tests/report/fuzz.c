@@ -18,7 +18,8 @@ GBytes *sealed(const void *records, size_t length) {
 
 bool read_and_render(const void *records, size_t length) {
   static const char rules_text[] = "leak:libsound\nerror:^game+0x1200$\n";
-  static renderer *const formats[] = {render_text, render_json, render_folded, render_pprof};
+  static renderer *const formats[] = {render_text, render_json,  render_folded, render_pprof,
+                                      render_html, render_trace, render_csv,    render_frames_csv};
   g_autoptr(GBytes) file = sealed(records, length);
   g_autofree char *problem = NULL;
   g_autoptr(capture) from = capture_parse(file, &problem);

@@ -8,16 +8,12 @@ static int largest_first(const void *one, const void *other) {
   return descending((double)*(const uint64_t *)one, (double)*(const uint64_t *)other);
 }
 
-static bool is_start_up(const capture *from, const capture_period *period) {
-  return period->id == 1 && !from->play->sliced;
-}
-
 static uint64_t median_per_frame(const capture *from, size_t field_offset) {
   g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(uint64_t));
   for (guint index = 1; index < from->period_table->len; index++) {
     const capture_period *period = period_at(from, index);
     uint64_t value = G_STRUCT_MEMBER(uint64_t, period, field_offset) / MAX(period->frames, 1);
-    if (!is_start_up(from, period)) g_array_append_val(values, value);
+    if (!period_is_start_up(from, period)) g_array_append_val(values, value);
   }
   g_array_sort(values, largest_first);
   return values->len ? g_array_index(values, uint64_t, values->len / 2) : 0;
@@ -32,7 +28,7 @@ static void read_timeline(play_findings *play, const capture *from) {
   play->ordinary.duration_ns = from->play->median_ns;
   for (guint index = 1; index < from->period_table->len; index++) {
     const capture_period *period = period_at(from, index);
-    if (is_start_up(from, period)) continue;
+    if (period_is_start_up(from, period)) continue;
     play->played_frames += period->frames;
     play->played_ns += period->duration_ns;
   }

@@ -52,6 +52,10 @@ struct play_findings {
 play_findings *play_findings_new(const capture *from);
 void play_findings_free(play_findings *unwanted);
 
+static inline bool period_is_start_up(const capture *from, const capture_period *period) {
+  return period->id == 1 && !from->play->sliced;
+}
+
 // A word for programs, such as "memory".
 const char *hitch_cause_name(hitch_cause cause);
 

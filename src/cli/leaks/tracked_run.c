@@ -85,10 +85,6 @@ static void check_paths(const option_values *options) {
     g_autofree char *path = patterns[index] ? output_path(patterns[index], 0, true) : NULL;
     const char *obstacle = path ? output_obstacle(path, patterns[index] == options->capture) : NULL;
     if (obstacle) fail_usage("cannot write %s: %s", patterns[index], obstacle);
-    for (size_t other = 0; path && other < index; other++) {
-      if (g_strcmp0(patterns[other], patterns[index]) == 0 && !output_is_stream(path))
-        fail_usage("two outputs cannot share the file %s", patterns[index]);
-    }
   }
 }
 

@@ -80,6 +80,10 @@ GArray *blame_calls(const capture *from, symbols *names, const owner *owners, ui
   return calls;
 }
 
+char *blame_name(const capture *from, const call *each) {
+  return each->source.function ? g_strdup(each->source.function) : address_in_words(from, each->frame);
+}
+
 guint blame_lead(const GArray *calls, const owner *owners) {
   guint best = 0;
   int best_score = 0;

@@ -31,5 +31,8 @@ typedef struct {
 // is one call with no name.
 GArray *blame_calls(const capture *from, symbols *names, const owner *owners, uint64_t stack, bool thorough);
 
+// Gives the call's function or, if that has no name, its address. The caller frees it.
+char *blame_name(const capture *from, const call *each);
+
 // Gives the index of the call that a report leads with: the first that is the game's own and no plumbing.
 guint blame_lead(const GArray *calls, const owner *owners);

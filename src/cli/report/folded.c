@@ -6,8 +6,8 @@
 
 static void append_call(GString *line, const capture *from, const call *each) {
   size_t start = line->len;
-  g_autofree char *address = each->source.function ? NULL : address_in_words(from, each->frame);
-  append_printable(line, address ? address : each->source.function);
+  g_autofree char *name = blame_name(from, each);
+  append_printable(line, name);
   g_strdelimit(line->str + start, ";", ':');
 }
 

@@ -116,6 +116,7 @@ static json_object *error_entry(document *doc, const GArray *list, guint index) 
   set(object, "tag", text_or_null(tag_at(from, error->tag)->name.bytes));
   set(object, "found", text_or_null(found));
   set_number_if(object, "given_bytes", error->kind == CAPTURE_WRONG_SIZE, error->given_bytes);
+  set(object, "blamed", text_or_null(error_blamed_stack(error) == error->stack ? "stack" : "allocated"));
   set(object, "stack", stack_or_null(doc, error->stack, false));
   set(object, "allocated", stack_or_null(doc, error->allocated_stack, true));
   set(object, "freed", stack_or_null(doc, error->freed_stack, true));
@@ -134,6 +135,16 @@ static json_object *module_entry(document *doc, const GArray *list, guint index)
   json_object *object = json_object_new_object();
   set(object, "path", text_or_null(module->path.bytes));
   set(object, "build_id", text_or_null(build_id));
+  return object;
+}
+
+static json_object *size_class_entry(document *doc, const GArray *list, guint index) {
+  (void)list;
+  const capture_size_class *each = size_class_at(doc->found->from, index);
+  json_object *object = new_amount((amount){each->live_bytes, each->live_blocks});
+  set_number_if(object, "size", each->slot_bytes, each->slot_bytes);
+  set_number(object, "slots", each->slots);
+  set_number(object, "reserved_bytes", each->reserved_bytes);
   return object;
 }
 
@@ -200,6 +211,7 @@ void write_json_report(FILE *out, const findings *found, const option_values *op
   write_list(&doc, "growing", found->growing, 0, site_entry);
   if (from->process->scanned && options->reachable) write_list(&doc, "reachable", found->kept, 0, site_entry);
   if (!from->process->scanned && !found->earlier) write_list(&doc, "live", found->kept, 0, site_entry);
+  write_list(&doc, "size_classes", from->size_class_table, 1, size_class_entry);
   write_list(&doc, "modules", from->module_table, 1, module_entry);
   fputs(",\n\"frames\":{\"source\":null,\"count\":0,\"worst\":[]}}\n", out);
   g_free(leak_by_site);

@@ -43,6 +43,34 @@ json_object *new_call(const capture *from, const call *each) {
   return object;
 }
 
+json_object *new_period(const capture_period *period) {
+  json_object *object = json_object_new_object();
+  set_number(object, "index", period->id - 1);
+  set_number(object, "frames", period->frames);
+  set_time(object, "start_ms", period->start_ns);
+  set_time(object, "ms", period->duration_ns);
+  set_time(object, "longest_ms", period->longest_ns);
+  set_number(object, "allocations", period->allocations);
+  set_number(object, "allocated_bytes", period->allocated_bytes);
+  set_number(object, "frees", period->frees);
+  set_number(object, "freed_bytes", period->freed_bytes);
+  set_number(object, "kept_blocks", period->kept_blocks);
+  set_number(object, "kept_bytes", period->kept_bytes);
+  set_number(object, "live_bytes", period->live_bytes);
+  set_number(object, "resident_bytes", period->resident_bytes);
+  set_number(object, "faults", period->faults);
+  set_time(object, "slow_ms", period->slow_ns);
+  set_time(object, "cpu_ms", period->cpu_ns);
+  set_time(object, "present_ms", period->present_ns);
+  return object;
+}
+
+#define MEMBER_OF_WORST(number, kind, name) .name = worst->name,
+
+json_object *new_worst_frame(const capture_worst_frame *worst) {
+  return new_period(&(capture_period){CAPTURE_PERIOD_FIELDS(MEMBER_OF_WORST)});
+}
+
 void write_value(FILE *out, const char *before, json_object *value) {
   fputs(before, out);
   fputs(json_object_to_json_string_ext(value, JSON_FORMAT), out);

@@ -13,6 +13,8 @@ enum { JSON_FORMAT = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE };
 json_object *text_or_null(const char *text);
 json_object *new_amount(amount size);
 json_object *new_call(const capture *from, const call *each);
+json_object *new_period(const capture_period *period);
+json_object *new_worst_frame(const capture_worst_frame *worst);
 
 // `key` is new to the object, and outlives it.
 void set(json_object *object, const char *key, json_object *value);

@@ -11,3 +11,4 @@
 typedef void renderer(FILE *out, const findings *found, const option_values *options);
 
 renderer render_text, render_json, render_folded, render_pprof;
+renderer render_html, render_trace, render_csv, render_frames_csv;

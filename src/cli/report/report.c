@@ -11,15 +11,26 @@
 #include "cli/subcommand.h"
 #include "cli/variables.h"
 
+#define DIFF_FORMATS "text|json|html|csv|folded"
+#define REPORT_FORMATS DIFF_FORMATS "|pprof|trace|frames-csv"
+
 static char *format_name;
 
 static renderer *chosen_format(bool for_diff) {
+  static const struct {
+    const char *name;
+    renderer *render;
+    bool for_diff;
+  } formats[] = {{"text", render_text, true},     {"json", render_json, true},
+                 {"html", render_html, true},     {"csv", render_csv, true},
+                 {"folded", render_folded, true}, {"pprof", render_pprof, false},
+                 {"trace", render_trace, false},  {"frames-csv", render_frames_csv, false}};
   const char *name = format_name ? format_name : "text";
-  if (g_ascii_strcasecmp(name, "text") == 0) return render_text;
-  if (g_ascii_strcasecmp(name, "json") == 0) return render_json;
-  if (g_ascii_strcasecmp(name, "folded") == 0) return render_folded;
-  if (g_ascii_strcasecmp(name, "pprof") == 0 && !for_diff) return render_pprof;
-  fail_usage("--format cannot be \"%s\": expected text|json|folded%s", name, for_diff ? "" : "|pprof");
+  for (size_t index = 0; index < G_N_ELEMENTS(formats); index++) {
+    if (g_ascii_strcasecmp(name, formats[index].name) == 0 && (formats[index].for_diff || !for_diff))
+      return formats[index].render;
+  }
+  fail_usage("--format cannot be \"%s\": expected %s", name, for_diff ? DIFF_FORMATS : REPORT_FORMATS);
 }
 
 static bool is_capture_file(const char *path) {
@@ -34,6 +45,18 @@ static void write_or_fail(const reporter *how, const findings *found, renderer *
   if (!reporter_write(how, found, render, path)) exit(EXIT_FAILURE);
 }
 
+static void write_all_or_fail(const reporter *how, const findings *found, renderer *render) {
+  const char *patterns[] = REPORTER_PATHS(how->options);
+  bool stream_is_taken = false;
+  for (size_t index = REPORTER_FIRST_BESIDE; index < REPORTER_PATH_COUNT; index++) {
+    if (!patterns[index]) continue;
+    write_or_fail(how, found, reporter_renderers[index], patterns[index]);
+    stream_is_taken |= output_is_standard_output(patterns[index]);
+  }
+  const char *path = how->options.output;
+  if (path || !stream_is_taken) write_or_fail(how, found, render, path ? path : "-");
+}
+
 // `earlier_path` is NULL except for a comparison.
 static int render_files(const char *earlier_path, const char *path, char **settings) {
   variables_drop_wrong();
@@ -44,6 +67,8 @@ static int render_files(const char *earlier_path, const char *path, char **setti
     fail_usage("a pprof profile is not text; give --output PATH");
   g_autoptr(capture) earlier = earlier_path ? reporter_load(earlier_path) : NULL;
   g_autoptr(capture) from = reporter_load(path);
+  if (!from->play && (render == render_frames_csv || options->frames_csv))
+    fail("%s holds no frames; `poolhall frames --capture PATH` records them", path);
   debug_files_name_strangers(from);
   progress_begin();
   g_autoptr(findings) found = findings_new(from, how->rules);
@@ -52,15 +77,13 @@ static int render_files(const char *earlier_path, const char *path, char **setti
   if (earlier &&
       !g_str_equal(capture_program(earlier)->build_id.bytes, capture_program(from)->build_id.bytes))
     say("%s and %s are of different builds, so the program's sites cannot be matched", earlier_path, path);
-  if (options->json) write_or_fail(how, found, render_json, options->json);
-  bool json_took_the_stream = options->json && !options->output && output_is_standard_output(options->json);
-  if (!json_took_the_stream) write_or_fail(how, found, render, options->output ? options->output : "-");
+  write_all_or_fail(how, found, render);
   return !earlier && findings_are_bad(found) ? (int)options->error_exitcode : 0;
 }
 
 static int report(char **operands, char **settings) {
   if (g_strv_length(operands) != 1)
-    fail_usage("report needs one capture, as in `poolhall report game.capture`");
+    fail_usage("report needs one capture, as in `poolhall report --html game.html game.capture`");
   return render_files(NULL, operands[0], settings);
 }
 
@@ -75,8 +98,7 @@ const subcommand report_subcommand = {
     .operands = "CAPTURE",
     .library_options = FOR_REPORT,
     .flags = (const GOptionEntry[]){{"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
-                                     "What to write; folded stacks are for flame graphs",
-                                     "text|json|folded|pprof"},
+                                     "What to write; folded stacks are for flame graphs", REPORT_FORMATS},
                                     {0}},
     .main = report,
 };
@@ -87,7 +109,7 @@ const subcommand diff_subcommand = {
     .operands = "BEFORE AFTER",
     .library_options = FOR_DIFF,
     .flags = (const GOptionEntry[]){{"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
-                                     "What to write; folded stacks are for flame graphs", "text|json|folded"},
+                                     "What to write; folded stacks are for flame graphs", DIFF_FORMATS},
                                     {0}},
     .main = diff,
 };

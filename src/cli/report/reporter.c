@@ -10,6 +10,19 @@
 #include "cli/report/words.h"
 #include "cli/variables.h"
 
+renderer *const reporter_renderers[] = {NULL,         render_text, render_json,      render_html,
+                                        render_trace, render_csv,  render_frames_csv};
+
+static void refuse_shared_files(const option_values *options) {
+  const char *patterns[] = REPORTER_PATHS(*options);
+  for (size_t index = 0; index < REPORTER_PATH_COUNT; index++) {
+    for (size_t other = 0; patterns[index] && other < index; other++) {
+      if (g_strcmp0(patterns[other], patterns[index]) == 0 && !output_is_stream(patterns[index]))
+        fail_usage("two outputs cannot share the file %s", patterns[index]);
+    }
+  }
+}
+
 static void ignore_variable(const char *variable, const char *expected) {
   (void)variable, (void)expected;
 }
@@ -22,6 +35,7 @@ const reporter *reporter_start(char *const *settings) {
   if (how.options.error_exitcode > MAX_EXIT_STATUS)
     fail_usage("--error-exitcode cannot be %u: an exit status is at most %d", how.options.error_exitcode,
                MAX_EXIT_STATUS);
+  refuse_shared_files(&how.options);
   how.rules = suppressions_read(how.options.suppressions);
   debug_files_configure(how.options.debug_dir, how.options.debug_file);
   return &how;
@@ -86,22 +100,41 @@ static char *path_for(const char *pattern, const capture *from, naming names) {
   return output_path(pattern, from->process->pid, names == NAME_PLAIN);
 }
 
+static bool wants_file_beside(const reporter *how, const capture *from, naming names) {
+  const char *patterns[] = REPORTER_PATHS(how->options);
+  for (size_t index = REPORTER_FIRST_BESIDE; index < REPORTER_PATH_COUNT; index++) {
+    g_autofree char *path = path_for(patterns[index], from, names);
+    if (path) return true;
+  }
+  return false;
+}
+
+static bool write_files_beside(const reporter *how, const findings *found, naming names) {
+  const char *patterns[] = REPORTER_PATHS(how->options);
+  bool written = true;
+  for (size_t index = REPORTER_FIRST_BESIDE; index < REPORTER_PATH_COUNT; index++) {
+    g_autofree char *path = path_for(patterns[index], found->from, names);
+    if (path) written &= reporter_write(how, found, reporter_renderers[index], path);
+  }
+  return written;
+}
+
 delivery reporter_deliver(const reporter *how, const capture *from, naming names, FILE *terminal) {
   g_autofree char *capture_path = path_for(how->options.capture, from, names);
-  g_autofree char *json_path = path_for(how->options.json, from, names);
+  bool has_file_beside = wants_file_beside(how, from, names);
   g_autofree char *text_path = path_for(how->options.output, from, names);
   bool saved = capture_path && output_save_capture(capture_path, from->file);
   delivery done = {.failed = capture_path && !saved};
-  if (names != NAME_IF_ASKED || json_path || text_path) {
+  if (names != NAME_IF_ASKED || has_file_beside || text_path) {
     progress_begin();
     g_autoptr(findings) found = findings_new(from, how->rules);
     done.found_bad = names != NAME_IF_ASKED && findings_are_bad(found);
     if (text_path) done.failed |= !reporter_write(how, found, render_text, text_path);
     if (!how->options.output && terminal && names != NAME_IF_ASKED)
       render_text(terminal, found, &how->options);
-    if (json_path) done.failed |= !reporter_write(how, found, render_json, json_path);
+    done.failed |= !write_files_beside(how, found, names);
     progress_end();
-    done.failed |= !how->options.output && !terminal && !json_path && names != NAME_IF_ASKED;
+    done.failed |= !how->options.output && !terminal && !has_file_beside && names != NAME_IF_ASKED;
   }
   if (done.failed && !saved) rescue(from);
   return done;

@@ -37,7 +37,12 @@ delivery reporter_deliver(const reporter *how, const capture *from, naming names
 // If the process exits while this is set, the capture is first saved to a temporary file.
 void reporter_rescue_at_exit(const capture *from);
 
-// The options that name a file to write, each of which may be NULL.
-enum { REPORTER_PATH_COUNT = 3 };
-#define REPORTER_PATHS(options) \
-  { (options).capture, (options).json, (options).output }
+// The options that name a file to write, each of which may be NULL. Those from REPORTER_FIRST_BESIDE on are
+// written beside the text, each by its renderer.
+enum { REPORTER_FIRST_BESIDE = 2, REPORTER_PATH_COUNT = 7 };
+#define REPORTER_PATHS(options)                                                                          \
+  {                                                                                                      \
+    (options).capture, (options).output, (options).json, (options).html, (options).trace, (options).csv, \
+        (options).frames_csv                                                                             \
+  }
+extern renderer *const reporter_renderers[REPORTER_PATH_COUNT];

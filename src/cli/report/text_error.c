@@ -6,11 +6,7 @@
 
 void put_error_headline(page *sheet, const capture_error *error) {
   put(sheet, BAD, "%s", error_kind_name(error->kind));
-  bool is_damage = error->kind == CAPTURE_OVERRUN || error->kind == CAPTURE_UNDERRUN ||
-                   error->kind == CAPTURE_USE_AFTER_FREE;
-  bool caught_in_the_act = error->noticed == CAPTURE_AT_READ || error->noticed == CAPTURE_AT_WRITE;
-  // Whoever frees a damaged block need not be the one who damaged it.
-  if (error_has_culprit(error) && (!is_damage || caught_in_the_act)) {
+  if (error_blames_discovery(error)) {
     put(sheet, PLAIN, " in ");
     put_lead(sheet, error->stack);
   } else if (error->allocated_stack) {

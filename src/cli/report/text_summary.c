@@ -24,11 +24,15 @@ static void put_ending(page *sheet, const capture_process *process) {
   put(sheet, PLAIN, " after %s", time_in_words(process->elapsed_ns).text);
 }
 
+char *ending_in_words(const capture_process *process) {
+  page sheet = {.text = g_string_new(NULL)};
+  put_ending(&sheet, process);
+  return g_string_free(sheet.text, FALSE);
+}
+
 static void put_process(page *sheet) {
   const capture_process *process = sheet->found->from->process;
-  g_auto(GStrv) arguments = arguments_of(process);
-  const char *name = *arguments ? *arguments : capture_program(sheet->found->from)->path.bytes;
-  put(sheet, STRONG, "poolhall: %.*s", MAX_COMMAND_LETTERS, file_name_of(name));
+  put(sheet, STRONG, "poolhall: %.*s", MAX_COMMAND_LETTERS, program_name(sheet->found->from));
   put(sheet, PLAIN, " (pid %" PRIu64, process->pid);
   if (process->forked) put(sheet, PLAIN, ", forked from %" PRIu64, process->parent_pid);
   put(sheet, PLAIN, ") ");
@@ -212,25 +216,32 @@ static void put_growth(page *sheet) {
            bytes_in_words(found->live_before.bytes + grown.bytes - found->live_after.bytes).text);
 }
 
-static void put_notes(page *sheet) {
+char **notes_in_words(const findings *found, bool full) {
   static const char *const excuses[] = {
       [NAMES_STRIPPED] =
           "has no debug information; build with -g, install its -dbgsym package, or give --debug-file",
       [NAMES_FILE_MISSING] = "is not there to take names from; give --debug-file or --debug-dir",
       [NAMES_FILE_CHANGED] =
           "is now another build, so it gives no names; give the one that ran as --debug-file"};
-  const findings *found = sheet->found;
-  for (guint index = 1; index < found->from->note_table->len; index++) {
-    put_label(sheet, "note");
-    put_line(sheet, PLAIN, "%s", note_at(found->from, index)->text.bytes);
-  }
-  for (guint index = 1, shown = 0; index < found->from->module_table->len && (shown < 2 || sheet->full);
-       index++) {
+  g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+  for (guint index = 1; index < found->from->note_table->len; index++)
+    g_strv_builder_add(notes, note_at(found->from, index)->text.bytes);
+  for (guint index = 1, shown = 0; index < found->from->module_table->len && (shown < 2 || full); index++) {
     names_state state = symbols_state(found->names, index);
     if (state == NAMES_COMPLETE || found->owners[index] != OWNER_GAME) continue;
-    put_label(sheet, "note");
-    put_line(sheet, PLAIN, "%s %s", file_name_of(module_at(found->from, index)->path.bytes), excuses[state]);
+    g_autofree char *note =
+        g_strdup_printf("%s %s", file_name_of(module_at(found->from, index)->path.bytes), excuses[state]);
+    g_strv_builder_add(notes, note);
     shown++;
+  }
+  return g_strv_builder_end(notes);
+}
+
+static void put_notes(page *sheet) {
+  g_auto(GStrv) notes = notes_in_words(sheet->found, sheet->full);
+  for (char **note = notes; *note; note++) {
+    put_label(sheet, "note");
+    put_line(sheet, PLAIN, "%s", *note);
   }
 }
 

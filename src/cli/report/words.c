@@ -79,6 +79,11 @@ char *address_in_words(const capture *from, capture_frame frame) {
   return g_strdup_printf("%s%s0x%" PRIx64, name, frame.module ? "+" : "", frame.offset);
 }
 
+const char *program_name(const capture *from) {
+  capture_text command = from->process->command;
+  return file_name_of(command.length ? command.bytes : capture_program(from)->path.bytes);
+}
+
 char **arguments_of(const capture_process *process) {
   g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
   const char *end = process->command.bytes + process->command.length;

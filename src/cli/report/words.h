@@ -35,6 +35,9 @@ char *address_in_words(const capture *from, capture_frame frame);
 // The last part of a path, inside that path.
 const char *file_name_of(const char *path);
 
+// The name that the program was started under, without its folder.
+const char *program_name(const capture *from);
+
 // Gives the process's arguments. The caller frees them with g_strfreev.
 char **arguments_of(const capture_process *process);
 

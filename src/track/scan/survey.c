@@ -67,6 +67,22 @@ static void count_blocks(surveyor *self, bool lost) {
   }
 }
 
+static capture_size_class *count_classes(const census *blocks, scratch *memory) {
+  capture_size_class *sums = scratch_take(memory, CLASS_COUNT * sizeof *sums);
+  for (const block_row *row = blocks->rows; sums && row < blocks->rows + blocks->row_count; row++) {
+    capture_size_class *sum = &sums[row->big ? NO_CLASS : class_of_bytes(row->slot_bytes)];
+    sum->slot_bytes = row->big ? 0 : row->slot_bytes;
+    sum->slots += row->slots;
+    sum->reserved_bytes += row->end - row->start;
+    for (uint32_t slot = 0; slot < row->slots; slot++) {
+      if (row->states[slot] == BLOCK_NONE) continue;
+      sum->live_blocks++;
+      sum->live_bytes += row_size(row, slot);
+    }
+  }
+  return sums;
+}
+
 #define NO_MEMORY "there was no memory for it"
 
 static void scan(void *context) {
@@ -92,6 +108,7 @@ static void take(void *context) {
   }
   count_blocks(self, true);
   count_blocks(self, false);
+  self->result.classes = count_classes(&self->blocks, self->memory);
 }
 
 survey survey_take(const os_paused *paused, scratch *memory) {

@@ -10,7 +10,8 @@
 typedef struct {
   SCRATCH_ARRAY(capture_site) sites;  // the id of each is its index plus 1
   SCRATCH_ARRAY(capture_held) held;
-  const char *trouble;  // why nothing is called lost, or NULL
+  capture_size_class *classes;  // CLASS_COUNT of them, or NULL; big blocks are under NO_CLASS
+  const char *trouble;          // why nothing is called lost, or NULL
 } survey;
 
 // `paused` includes the calling thread.
