@@ -5,7 +5,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wconversion -Werror
-SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DPOOLHALL_VERSION='"$(VERSION)"' -Isrc -Iinclude
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPOOLHALL_VERSION='"$(VERSION)"' -Isrc -Iinclude
 
 .PHONY: all clean
 .DELETE_ON_ERROR:

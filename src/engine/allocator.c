@@ -136,7 +136,8 @@ static bool take_soon(os_lock *lock) {
   enum { TRIES = 100, PAUSE_MS = 1 };
   for (int tries = 0; tries < TRIES; tries++) {
     if (os_lock_try(lock)) return true;
-    os_wait(&(_Atomic uint32_t){0}, 0, PAUSE_MS);
+    _Atomic uint32_t never_set = 0;
+    os_wait(&never_set, 0, PAUSE_MS);
   }
   return false;
 }

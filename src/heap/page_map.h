@@ -6,8 +6,9 @@
 #include "heap/run.h"
 #include "heap/size_class.h"
 
-// A leaf covers 4 GiB.
-enum { LEAF_PAGES = 1 << (32 - PAGE_BITS), LEAF_COUNT = sizeof(void *) > sizeof(uint32_t) ? 1 << 16 : 1 };
+// A leaf covers 4 GiB, or 64 MiB where address space is scarce.
+enum { LEAF_BITS = sizeof(void *) > sizeof(uint32_t) ? 32 : 26, LEAF_PAGES = 1 << (LEAF_BITS - PAGE_BITS) };
+enum { LEAF_COUNT = 1 << ((sizeof(void *) > sizeof(uint32_t) ? 48 : 32) - LEAF_BITS) };
 
 typedef struct {
   uint8_t classes[LEAF_PAGES];  // NO_CLASS except in a span
@@ -22,11 +23,11 @@ typedef struct {
 INTERNAL page_map_root page_map;
 
 ALWAYS_INLINE uintptr_t *leaf_distance(const void *address) {
-  return &page_map.distances[((uint64_t)(uintptr_t)address >> 32) % LEAF_COUNT];
+  return &page_map.distances[((uintptr_t)address >> LEAF_BITS) % LEAF_COUNT];
 }
 
 ALWAYS_INLINE size_t page_in_leaf(const void *address) {
-  return (uint32_t)(uintptr_t)address >> PAGE_BITS;
+  return ((uint32_t)(uintptr_t)address >> PAGE_BITS) % LEAF_PAGES;
 }
 
 ALWAYS_INLINE page_map_leaf *leaf_of(const void *address) {
@@ -36,7 +37,7 @@ ALWAYS_INLINE page_map_leaf *leaf_of(const void *address) {
 ALWAYS_INLINE size_class page_map_class(const void *address) {
   uintptr_t root = (uintptr_t)&page_map;
   OPAQUE(root);
-  size_t leaf = ((uint64_t)(uintptr_t)address >> 32) % LEAF_COUNT;
+  size_t leaf = ((uintptr_t)address >> LEAF_BITS) % LEAF_COUNT;
   uintptr_t offset = page_in_leaf(address) + ((const uintptr_t *)root)[leaf];
   OPAQUE(offset);
   return *(const uint8_t *)(root + offset + offsetof(page_map_root, nowhere));

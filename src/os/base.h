@@ -10,8 +10,17 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))
+
+// On 32-bit x86 a tail call cannot pass more on the stack than its caller was passed. `used` keeps a static
+// function's arguments there.
+#ifdef __i386__
+#define NOINLINE __attribute__((noinline, used))
+#define ARGUMENTS_IN_REGISTERS __attribute__((regparm(3), visibility("hidden")))
+#else
+#define NOINLINE __attribute__((noinline))
+#define ARGUMENTS_IN_REGISTERS
+#endif
 
 // Hides a value's origin from the optimiser, where sharing work would cost a fast path an instruction.
 #define OPAQUE(variable) __asm__("" : "+r"(variable))

@@ -11,7 +11,7 @@
 
 size_t os_page_size(void);
 
-// The memory that one entry of the page table's second level covers.
+// The memory that one entry of the page table's second level covers, where pages have 4 KiB.
 static inline size_t os_huge_page_size(void) {
   return 2 * MIB;
 }

@@ -4,7 +4,11 @@
 
 #include "os/base.h"
 
+#ifdef __aarch64__
+enum { OS_REGISTER_WORDS = 95 };
+#else
 enum { OS_REGISTER_WORDS = 48 };
+#endif
 
 typedef struct os_thread_state {
   int id;
@@ -26,14 +30,18 @@ os_thread_state os_state_before(const char *exit_function, uintptr_t live_stack)
 
 // Pushes its caller's registers and calls `work` with where they are. Reach it by a tail call: any frame
 // in between has gaps, in which a stale pointer could hide a leak.
-void os_call_with_registers_saved(int first, int second, void (*work)(int, int, uintptr_t live_stack));
+ARGUMENTS_IN_REGISTERS void os_call_with_registers_saved(int first, int second,
+                                                         void (*work)(int, int, uintptr_t live_stack));
 
 // A handler makes most waits fail with EINTR. This has the wait go on instead, where that can be done.
 void os_hide_interruption(void *context);
 
+enum { OS_STACK_KEPT_BYTES = 2 * sizeof(void *) };
+
 typedef struct {
   uintptr_t start, end;
-  bool is_libcs;  // libc mapped it, and keeps it for another thread when this one has ended
+  uintptr_t kept;  // OS_STACK_KEPT_BYTES here point to memory that libc keeps for the stack's next thread
+  bool is_libcs;   // libc mapped it, and keeps it for another thread when this one has ended
 } os_thread_stack;
 
 // The stack of any thread but the first, running or ended. All zero if `handle` is a thread's no longer.
@@ -41,6 +49,3 @@ os_thread_stack os_stack_of(uintptr_t handle);
 
 // Whether a thread that has ended, and still has a stack, holds its result for a join.
 bool os_awaits_join(uintptr_t handle);
-
-// This much, from a handle on, points to memory that libc keeps for a stack's next thread.
-enum { OS_HANDLE_KEPT_BYTES = 2 * sizeof(void *) };

@@ -6,19 +6,20 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "os/linux/processor.h"
 #include "os/loader.h"
 #include "os/probe.h"
 #include "os/unwind.h"
 
-#define QUOTE(text) #text
-#define EXPANDED(text) QUOTE(text)
-#define LIBUNWIND_FILE "libunwind-" EXPANDED(UNW_TARGET) ".so.8"
+#define LIBUNWIND_FILE "libunwind-" UNW_TARGET ".so.8"
 
 libunwind_link libunwind;
 
 // Exported for libunwind's own ptrace and core-file libraries, and declared in no public header.
 static int (*search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
                                   void *);
+
+static size_t table_word = 1;  // see unw_dyn_info_t
 
 // .eh_frame_hdr as every linker writes it: each function's start and table, counted from here and sorted.
 typedef struct {
@@ -68,13 +69,11 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
   if (!is_searchable(index)) return -UNW_EINVALIDIP;
   size_t entry = entry_for(index, pc);
   unw_dyn_info_t table = {
-      .start_ip = module.start,
-      .end_ip = module.end,
-      .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-      .u.rti = {.segbase = (uintptr_t)index,
-                .table_data = (uintptr_t)&index->entries[entry],
-                .table_len = sizeof index->entries[0] / sizeof(unw_word_t)},
-  };
+      .start_ip = module.start, .end_ip = module.end, .format = UNW_INFO_FORMAT_REMOTE_TABLE};
+  *(unw_dyn_remote_table_info_t *)&table.table[table_word] =
+      (unw_dyn_remote_table_info_t){.segbase = (uintptr_t)index,
+                                    .table_data = (uintptr_t)&index->entries[entry],
+                                    .table_len = sizeof index->entries[0] / sizeof(unw_word_t)};
   if (search_unwind_table(space, pc, &table, info, wants_table, view) < 0) return -UNW_EINVALIDIP;
   view->covered = true;
   view->signal = is_signal_table((const char *)index + index->entries[entry].table);
@@ -107,7 +106,11 @@ static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *wo
                       void *argument) {
   (void)space;
   unwind_view *view = argument;
-  if (write || address % sizeof *word != 0) return -UNW_EINVAL;
+  if (write) return -UNW_EINVAL;
+  // On Arm it looks at the instructions, and goes astray if it cannot.
+  if (address % sizeof *word != 0) {
+    return OS_HAS_LINK_REGISTER && linux_peek(address, word, sizeof *word) ? 0 : -UNW_EINVAL;
+  }
   if (span_of(address) != view->real_span) return view->read(view, address, word) ? 0 : -UNW_EINVAL;
   *word = *(const unw_word_t *)address;
   return 0;
@@ -116,12 +119,14 @@ static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *wo
 static int access_reg(unw_addr_space_t space, unw_regnum_t name, unw_word_t *word, int write,
                       void *argument) {
   (void)space;
-  const unwind_view *view = argument;
-  if (write || (name != UNW_REG_IP && name != UNW_REG_SP && name != OS_UNWIND_FRAME_REGISTER)) {
-    return -UNW_EBADREG;
+  const os_frame *first = &((const unwind_view *)argument)->first;
+  if (write) return -UNW_EBADREG;
+  if (name == UNW_REG_FIRST_IP || name == UNW_REG_SP || name == UNW_REG_FP) {
+    *word = name == UNW_REG_FIRST_IP ? first->pc : name == UNW_REG_SP ? first->sp : first->fp;
+    return 0;
   }
-  *word = name == UNW_REG_IP ? view->pc : name == UNW_REG_SP ? view->sp : view->fp;
-  return 0;
+  *word = os_link_register(first);
+  return name == UNW_REG_IP && *word ? 0 : -UNW_EBADREG;
 }
 
 // libunwind opens a pipe on first use, though only its local unwinder needs one. It does without if it
@@ -135,19 +140,31 @@ static void initialise_without_pipe(void) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+static void never_run(void) {}
+
+// No unwind table says that a fiber's stack ends at this address.
+static uintptr_t fiber_return_address(void) {
+  uintptr_t stack[64];
+  ucontext_t fiber;
+  getcontext(&fiber);
+  fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+  makecontext(&fiber, never_run, 0);
+  return linux_fiber_return(&fiber);
+}
+
 const char *os_unwind_load(void) {
   os_start_libc();
   // RTLD_LOCAL keeps its _Unwind_ functions from replacing the C++ runtime's. RTLD_DEEPBIND keeps it out of
   // the game's wrappers of libc, and of any other libunwind that the game has.
   void *library = dlopen(LIBUNWIND_FILE, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
   if (!library) return dlerror();
-  __typeof__(unw_create_addr_space) *create_addr_space;
-  __typeof__(unw_set_caching_policy) *set_caching_policy;
-#define FIND(pointer, name) ((pointer) = (__typeof__(pointer))dlsym(library, EXPANDED(name)))
-  if (!FIND(create_addr_space, unw_create_addr_space) || !FIND(set_caching_policy, unw_set_caching_policy) ||
-      !FIND(libunwind.init_remote, unw_init_remote) || !FIND(libunwind.step, unw_step) ||
-      !FIND(libunwind.get_reg, unw_get_reg) || !FIND(libunwind.flush_cache, unw_flush_cache) ||
-      !FIND(search_unwind_table, UNW_OBJ(dwarf_search_unwind_table))) {
+  unw_addr_space_t (*create_addr_space)(unw_accessors_t *, int byte_order);
+  int (*set_caching_policy)(unw_addr_space_t, int policy);
+#define FIND(pointer, name) ((pointer) = (__typeof__(pointer))dlsym(library, "_U" UNW_TARGET "_" #name))
+  if (!FIND(create_addr_space, create_addr_space) || !FIND(set_caching_policy, set_caching_policy) ||
+      !FIND(libunwind.init_remote, init_remote) || !FIND(libunwind.step, step) ||
+      !FIND(libunwind.get_reg, get_reg) || !FIND(libunwind.flush_cache, flush_cache) ||
+      !FIND(search_unwind_table, dwarf_search_unwind_table)) {
     return dlerror();
   }
   unw_accessors_t accessors = {.find_proc_info = find_proc_info,
@@ -161,7 +178,9 @@ const char *os_unwind_load(void) {
   initialise_without_pipe();
   set_caching_policy(libunwind.uncached, UNW_CACHE_NONE);
   set_caching_policy(libunwind.cached, UNW_CACHE_GLOBAL);
-  libunwind.fiber_return = os_fiber_return_address();
+  libunwind.fiber_return = fiber_return_address();
+  // An older version finds no table at all in the newer layout.
+  if (os_unwind_rule((uintptr_t)os_call_on_stack, true).kind == UNWIND_UNKNOWN) table_word = 0;
   os_loader_study(library);
   return NULL;
 }

@@ -3,12 +3,14 @@
 
 #pragma once
 
-#include <libunwind.h>
 #include <stdbool.h>
+
+#include "os/linux/libunwind_abi.h"
+#include "os/machine.h"
 
 // What libunwind sees of the process. It is the `arg` of every accessor.
 typedef struct unwind_view {
-  unw_word_t pc, sp, fp;
+  os_frame first;
   bool (*read)(struct unwind_view *view, unw_word_t address, unw_word_t *word);
   uintptr_t real_span;  // the last byte of a span that is read as it is, without asking `read`
   bool covered;         // out: the last search found a table for the code
@@ -16,13 +18,13 @@ typedef struct unwind_view {
 } unwind_view;
 
 typedef struct {
-  __typeof__(unw_init_remote) *init_remote;
-  __typeof__(unw_step) *step;
-  __typeof__(unw_get_reg) *get_reg;
-  __typeof__(unw_flush_cache) *flush_cache;
+  int (*init_remote)(unw_cursor_t *, unw_addr_space_t, void *view);
+  int (*step)(unw_cursor_t *);
+  int (*get_reg)(unw_cursor_t *, unw_regnum_t, unw_word_t *);
+  void (*flush_cache)(unw_addr_space_t, unw_word_t start, unw_word_t end);
   unw_addr_space_t uncached;  // for questions asked once
   unw_addr_space_t cached;
-  uintptr_t fiber_return;  // see os_fiber_return_address
+  uintptr_t fiber_return;  // what a function started by makecontext returns to
 } libunwind_link;
 
 extern libunwind_link libunwind;

@@ -36,7 +36,9 @@ void *os_remap(void *base, size_t size, size_t new_size) {
   return address_or_null(SYSCALL(mremap, base, size, new_size, MREMAP_MAYMOVE));
 }
 
+// With larger pages a huge one has 32 or 512 MiB, and clearing it would be a hitch of its own.
 void os_use_huge_pages(void *base, size_t size, bool wanted) {
+  if (wanted && os_page_size() > 4 * KIB) return;
   SYSCALL(madvise, base, size, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
@@ -74,7 +76,9 @@ bool os_address_space_is_scarce(void) {
 // and like it lies below 4 GiB in a fixed-address program, which may keep pointers in an int.
 void *os_heap_address(void) {
   uintptr_t end = (uintptr_t)SYSCALL(brk, 0);
-  uint64_t gap = (uint64_t)end > UINT32_MAX ? (uint64_t)64 << 30 : 256 * MIB;
+  uint64_t gap = (uint64_t)end >> 32             ? (uint64_t)64 << 30
+                 : sizeof end > sizeof(uint32_t) ? 256 * MIB
+                                                 : 64 * MIB;
   return (void *)round_up(end + (uintptr_t)gap, os_huge_page_size());
 }
 

@@ -1,20 +1,15 @@
 #include "os/signals.h"
 
+#include <setjmp.h>
 #include <string.h>
 
+#include "os/linux/processor.h"
 #include "os/linux/signals.h"
 #include "os/linux/syscall.h"
 #include "os/loader.h"
 #include "os/os.h"
 #include "os/pause.h"
 #include "os/probe.h"
-
-// Debuggers and unwinders know a signal's frame by exactly these instructions. The first is for those that
-// look one byte before a return address.
-void linux_return_from_signal(void);
-__asm__(
-    ".pushsection .text; nop; .type linux_return_from_signal, %function;"
-    "linux_return_from_signal: __restore_rt: movq $15, %rax; syscall; .popsection");
 
 linux_action linux_handled_by(void (*handler)(int, siginfo_t *, void *), unsigned long flags, uint64_t mask) {
   enum { HAS_RESTORER = 0x04000000 };
@@ -90,22 +85,21 @@ void os_flush_streams(void) {
   ((int (*)(void))libc_function("fcloseall"))();
 }
 
-enum { JUMP_WORDS = 5 };
-static _Thread_local void **escape;
+static _Thread_local jmp_buf *escape;
 
 // A thread that could not be paused faults again, until the program's own action is back.
 static void on_fault(int number, siginfo_t *details, void *context) {
   (void)number;
   (void)context;
-  if (escape && details->si_code > 0) __builtin_longjmp(escape, 1);
+  if (escape && details->si_code > 0) _longjmp(*escape, 1);
 }
 
 static NOINLINE bool attempt(void (*work)(void *), void *argument) {
-  void *here[JUMP_WORDS];
-  void **volatile outer = escape;
+  jmp_buf here;
+  jmp_buf *volatile outer = escape;
   volatile bool finished = false;
-  if (!__builtin_setjmp(here)) {
-    escape = here;
+  if (!_setjmp(here)) {
+    escape = &here;
     work(argument);
     finished = true;
   }

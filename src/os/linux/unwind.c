@@ -6,14 +6,13 @@
 
 #include "os/unwind.h"
 
-#include <limits.h>
 #include <string.h>
 
 #include "os/linux/libunwind_link.h"
+#include "os/linux/processor.h"
 
 enum { SYMBOL_SP, SYMBOL_FP, FIRST_WORD_SYMBOL, SYMBOL_COUNT = 8 };
-#define ADDRESS_BITS (sizeof(uintptr_t) * CHAR_BIT)
-#define SYMBOL_SPACING ((uintptr_t)1 << (ADDRESS_BITS - 5))
+#define SYMBOL_SPACING ((uintptr_t)1 << (OS_CODE_ADDRESS_BITS - 5))
 
 typedef struct {
   unwind_view view;
@@ -63,7 +62,7 @@ static bool read_rule(made_up_frame *frame, unw_cursor_t *caller, unwind_rule *r
   unw_word_t sp;
   unw_word_t fp;
   if (libunwind.get_reg(caller, UNW_REG_IP, &pc) < 0 || libunwind.get_reg(caller, UNW_REG_SP, &sp) < 0 ||
-      libunwind.get_reg(caller, OS_UNWIND_FRAME_REGISTER, &fp) < 0) {
+      libunwind.get_reg(caller, UNW_REG_FP, &fp) < 0) {
     return false;
   }
   size_t base = symbol_near(frame, sp);
@@ -72,22 +71,23 @@ static bool read_rule(made_up_frame *frame, unw_cursor_t *caller, unwind_rule *r
     frame->loaded = base;
   }
   return as_place(frame, sp, &rule->sp) && as_stored(frame, pc, &rule->pc) &&
-         (fp == frame->view.fp || as_stored(frame, fp, &rule->fp));
+         (fp == frame->view.first.fp || as_stored(frame, fp, &rule->fp));
 }
 
 // libunwind looks a first pc up as it is, and a return address may lie past the end of its function.
 static uintptr_t inside_instruction(uintptr_t pc, bool exact) {
-  return exact ? pc : pc - 1;
+  return exact || linux_is_bare_signal_return(pc) ? pc : pc - 1;
 }
 
 unwind_rule os_unwind_rule(uintptr_t pc, bool exact) {
   if (pc == libunwind.fiber_return) return (unwind_rule){.kind = UNWIND_END};
-  made_up_frame frame = {.origin = (pc ^ (uintptr_t)1 << (ADDRESS_BITS - 1)) & -SYMBOL_SPACING,
+  made_up_frame frame = {.origin = (pc ^ (uintptr_t)1 << (OS_CODE_ADDRESS_BITS - 1)) & -SYMBOL_SPACING,
                          .symbols = FIRST_WORD_SYMBOL};
-  frame.view = (unwind_view){.pc = inside_instruction(pc, exact),
-                             .sp = value_of(&frame, SYMBOL_SP),
-                             .fp = value_of(&frame, SYMBOL_FP),
+  frame.view = (unwind_view){.first = {.pc = inside_instruction(pc, exact),
+                                       .sp = value_of(&frame, SYMBOL_SP),
+                                       .fp = value_of(&frame, SYMBOL_FP)},
                              .read = read_made_up};
+  frame.view.covered = frame.view.signal = linux_is_bare_signal_return(pc);
   unw_cursor_t cursor;
   libunwind.init_remote(&cursor, libunwind.uncached, &frame.view);
   int result = libunwind.step(&cursor);
@@ -115,21 +115,25 @@ static bool read_copied(unwind_view *view, unw_word_t address, unw_word_t *word)
   return found;
 }
 
+// Where it cannot follow a table, libunwind for Arm guesses, and gives the same frame again.
+static bool step_outwards(unw_cursor_t *cursor, const unwind_view *view, os_frame *at) {
+  os_frame before = *at;
+  return libunwind.step(cursor) > 0 && view->covered && libunwind.get_reg(cursor, UNW_REG_IP, &at->pc) == 0 &&
+         libunwind.get_reg(cursor, UNW_REG_SP, &at->sp) == 0 && (at->pc != before.pc || at->sp != before.sp);
+}
+
 size_t os_unwind_stack(const os_frame *first, bool exact, const unwind_copy *copy, uintptr_t *pcs,
                        size_t room) {
-  copied_frame frame = {{.pc = inside_instruction(first->pc, exact),
-                         .sp = first->sp,
-                         .fp = first->fp,
-                         .read = copy ? read_copied : unwind_read_memory},
+  copied_frame frame = {{.first = *first, .read = copy ? read_copied : unwind_read_memory, .covered = true},
                         copy};
+  frame.view.first.pc = inside_instruction(first->pc, exact);
   unw_cursor_t cursor;
   libunwind.init_remote(&cursor, libunwind.cached, &frame.view);
   size_t count = 0;
-  unw_word_t pc = first->pc;
+  os_frame at = *first;
   do {
-    pcs[count++] = pc;
-  } while (count < room && pc != libunwind.fiber_return && libunwind.step(&cursor) > 0 &&
-           libunwind.get_reg(&cursor, UNW_REG_IP, &pc) == 0);
+    pcs[count++] = os_code_address(at.pc);
+  } while (count < room && at.pc != libunwind.fiber_return && step_outwards(&cursor, &frame.view, &at));
   return count;
 }
 

@@ -84,9 +84,9 @@ static void note_mapping(uintptr_t start, uintptr_t end, void *context) {
 static void leave_out_whole_stack(search *self, uintptr_t handle, bool ours) {
   os_thread_stack stack = os_stack_of(handle);
   if (!stack.is_libcs) return;
-  add_range(self, &self->left_out, stack.start, handle);
-  if (ours || !os_awaits_join(handle))
-    add_range(self, &self->left_out, handle + OS_HANDLE_KEPT_BYTES, stack.end);
+  bool holds_result = !ours && os_awaits_join(handle);
+  add_range(self, &self->left_out, stack.start, holds_result ? handle : stack.kept);
+  if (!holds_result) add_range(self, &self->left_out, stack.kept + OS_STACK_KEPT_BYTES, stack.end);
 }
 
 static bool is_running(const search *self, uintptr_t handle) {

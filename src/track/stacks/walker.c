@@ -106,7 +106,7 @@ ALWAYS_INLINE bool plain_step(walker *self, frame *at) {
   const uintptr_t *saved_fp = saved_below(sp, step, STEP_FP_SHIFT);
   if (unlikely(sp <= at->sp || !can_read(self, (uintptr_t)saved_fp, sp))) return false;
   uintptr_t fp = *saved_fp;
-  at->key = *saved_below(sp, step, STEP_PC_SHIFT);
+  at->key = os_code_address(*saved_below(sp, step, STEP_PC_SHIFT));
   at->fp = step & STEP_SAVES_FP ? fp : at->fp;
   at->sp = sp;
   return true;
@@ -144,7 +144,7 @@ static NOINLINE bool general_step(frame *at) {
   general_places places;
   // A handler may run on a stack of its own; any other caller is further up.
   if (!find_places(at, &places) || (places.sp <= at->sp && !(at->step & STEP_SIGNAL))) return false;
-  at->key = *places.pc | (at->step & STEP_SIGNAL ? SITE_EXACT : 0);
+  at->key = os_code_address(*places.pc) | (at->step & STEP_SIGNAL ? SITE_EXACT : 0);
   at->sp = places.sp;
   if (places.fp) at->fp = *places.fp;
   return true;
@@ -183,7 +183,8 @@ ALWAYS_INLINE kept_frame *keep(walker *self, kept_frame *outer, size_t count) {
       // Most code keeps anything at all in the frame register, so its saved value counts only where needed.
       *next = (word_read){saved_below(outer->at.sp, step, STEP_FP_SHIFT), outer->at.fp};
       next += saves_fp & needs_fp;
-      *next++ = (word_read){saved_below(outer->at.sp, step, STEP_PC_SHIFT), (uintptr_t)outer->at.key};
+      const uintptr_t *pc = saved_below(outer->at.sp, step, STEP_PC_SHIFT);
+      *next++ = (word_read){pc, OS_HAS_LINK_REGISTER ? *pc : (uintptr_t)outer->at.key};
     } else {
       next = note_general_reads(at, outer, next);
     }
@@ -266,7 +267,7 @@ static NOINLINE stack_id finish_without_meeting(walker *self, size_t count, prog
   if (last == WALK_FAILED) return STACK_UNKNOWN;
   if (last == WALK_UNUSUAL && count < depth_limit) {
     const frame *first = self->fresh;
-    return plain_stack(&(os_frame){(uintptr_t)first->key, first->sp, first->fp}, false);
+    return plain_stack(&(os_frame){.pc = (uintptr_t)first->key, .sp = first->sp, .fp = first->fp}, false);
   }
   return identify(self, keep(self, self->kept, count));
 }
