@@ -53,7 +53,7 @@ void reserve_forget_demand(void) {
 }
 
 static void check_pressure(const page_survey *heap, uint64_t now) {
-  enum { SHARE_OF_ROOM = 4 };
+  enum { SHARE_OF_ROOM = 16 };
   if (now < reserve.pressure_due_ms) return;
   reserve.pressure_due_ms = now + PRESSURE_CHECK_MS;
   size_t room = os_memory_headroom();
