@@ -10,13 +10,16 @@
 #include "heap/stats.h"
 #include "heap/upkeep.h"
 #include "start.h"
+#include "track/check/quarantine.h"
 
 static struct mallinfo2 summarise(const heap_stats *stats) {
-  size_t in_use = stats->small_bytes + stats->medium_bytes;
-  size_t unused = stats->pooled_bytes + stats->warm_bytes;
+  size_t taken = stats->small_bytes + stats->medium_bytes;
+  size_t held = min_size(quarantine_total(), taken);
+  size_t in_use = taken - held;
+  size_t unused = stats->pooled_bytes + stats->warm_bytes + held;
   return (struct mallinfo2){.arena = in_use + unused,
                             .hblks = stats->large_count,
-                            .hblkhd = stats->large_bytes,
+                            .hblkhd = excess(stats->large_bytes, excess(quarantine_total(), held)),
                             .fsmblks = stats->pooled_bytes,
                             .uordblks = in_use,
                             .fordblks = unused,

@@ -26,7 +26,7 @@ void big_block_allow_mappings(bool allowed) {
   store_relaxed(&mappings_unwanted, !allowed);
 }
 
-static bool runs_only(void) {
+bool big_block_runs_only(void) {
   return page_supply_is_fixed() || load_relaxed(&mappings_unwanted);
 }
 
@@ -37,7 +37,7 @@ static run *take_run(size_t size, size_t alignment, page_source source) {
 run *big_block_create(size_t size, size_t alignment) {
   alignment = max_size(alignment, PAGE_BYTES);
   size_t extent = size + alignment - PAGE_BYTES;
-  if (runs_only()) return take_run(size, alignment, TAKE_ANY);
+  if (big_block_runs_only()) return take_run(size, alignment, TAKE_ANY);
   run *block = extent < MAPPED_BYTES_MIN ? take_run(size, alignment, TAKE_RECYCLED) : NULL;
   if (block) return block;
 
@@ -55,7 +55,7 @@ run *big_block_create(size_t size, size_t alignment) {
 }
 
 run *big_block_create_growing(size_t size) {
-  if (size < REMAPPED_BYTES_MIN || runs_only()) return NULL;
+  if (size < REMAPPED_BYTES_MIN || big_block_runs_only()) return NULL;
   run *block = size < MAPPED_BYTES_MIN ? take_run(size, PAGE_BYTES, TAKE_RECYCLED) : NULL;
   return block ? block : mapping_create(size, PAGE_BYTES, true);
 }
@@ -79,7 +79,7 @@ bool big_block_resize(run *block, size_t size) {
   if (block->use == RUN_MAPPING) return mapping_resize(block, roomy) || mapping_resize(block, size);
   // A leap may be a worst case that is never filled, which the density watch should judge.
   bool leap = size / 2 > max_size(usable, SPARSE_MAPPED_BYTES_MIN);
-  if ((leap || size >= MAPPED_BYTES_MIN) && size > usable && !runs_only()) return false;
+  if ((leap || size >= MAPPED_BYTES_MIN) && size > usable && !big_block_runs_only()) return false;
   return page_heap_resize(block, round_up(roomy, PAGE_BYTES)) ||
          page_heap_resize(block, round_up(size, PAGE_BYTES));
 }

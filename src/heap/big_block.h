@@ -12,6 +12,7 @@
 
 // Without mappings, every block comes from the page heap.
 void big_block_allow_mappings(bool allowed);
+bool big_block_runs_only(void);
 
 // NULL if there is no memory.
 run *big_block_create(size_t size, size_t alignment);

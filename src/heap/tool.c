@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "heap/mapping.h"
+#include "heap/big_block.h"
 #include "heap/page_state.h"
 #include "heap/slow_call.h"
 
@@ -36,7 +36,7 @@ void heap_tool_equip(size_t small_size) {
 }
 
 run *heap_tool_map(size_t size) {
-  if (this_thread.busy) return NULL;
+  if (this_thread.busy || big_block_runs_only()) return NULL;
   thread_cache *cache = slow_call_begin();
   run *mapping = mapping_create(size, PAGE_BYTES, false);
   slow_call_end(cache);

@@ -14,7 +14,8 @@ void heap_tool_visit_locks(os_lock_action *action);
 // Points `tool` in the calling thread's cache at zeroed memory, unless it has some.
 void heap_tool_equip(size_t small_size);
 
-// A block in a mapping of its own, whatever its size, or NULL. heap_free takes its base.
+// A block in a mapping of its own, whatever its size. NULL also if mappings are not allowed.
+// heap_free takes its base.
 run *heap_tool_map(size_t size);
 
 // The big block that starts at `base`, which may be any address, or NULL.

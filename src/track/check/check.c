@@ -99,13 +99,18 @@ static void *alloc_plain(const order *wanted) {
   return open_big(big, wanted);
 }
 
+static void take_turn(void) {
+  enum { TURNS_PER_SLICE = 8 };
+  uint64_t turn = sample_take_turn();
+  // Uneven gaps keep the sample out of step with the game's loops.
+  allocations_to_turn = ALLOCATIONS_PER_TURN / 2 +
+                        (int32_t)((turn * UINT64_C(0x9e3779b97f4a7c15) >> 32) % ALLOCATIONS_PER_TURN);
+  if (turn % TURNS_PER_SLICE == 0) sweep_slice();
+}
+
 static NOINLINE void *alloc_slowly(order wanted) {
-  enum { LEAST_BETWEEN_TURNS = 128, SPREAD = 256 };
   bool in_turn = allocations_to_turn < 0;
-  if (in_turn) {
-    allocations_to_turn = LEAST_BETWEEN_TURNS + (int32_t)(ticks_now() % SPREAD);
-    sweep_slice();
-  }
+  if (in_turn) take_turn();
   void *block =
       in_turn || sample_may_want(wanted.size, wanted.stack) ? alloc_guarded(&wanted, in_turn) : NULL;
   if (!block) block = alloc_plain(&wanted);
@@ -227,11 +232,10 @@ static void *resize_in_place(checked *it, size_t size, stack_id stack) {
 }
 
 static NOINLINE void *resize_stray(void *block, size_t size, stack_id stack) {
-  bool foreign = stray_is_foreign(block);
   void *moved = alloc_slowly((order){size, size, MIN_ALIGNMENT, NEW_BYTE, stack});
   if (!moved) return NULL;
-  stray_salvage(moved, block, foreign ? min_size(size, heap_usable_size(block)) : size);
-  if (foreign) heap_free(block);
+  stray_salvage(moved, block, size);
+  if (stray_is_foreign(block)) heap_free(block);
   return moved;
 }
 

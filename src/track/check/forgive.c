@@ -66,6 +66,14 @@ bool forgive_start(const option_values *options) {
   return false;
 }
 
+static void *mark_live(void *block) {
+  size_class cls = page_map_class(block);
+  const run *big = cls ? NULL : heap_find_big_block(block);
+  if (cls) *small_mark(block, class_bytes(cls)) = mark_for(block);
+  if (big) *(live_mark *)heap_big_block_note(big) = mark_for(block);
+  return block;
+}
+
 NOINLINE void *forgive_alloc_aligned(size_t size, size_t alignment) {
   size_t bytes = max_size(size, size + TAIL_BYTES);
   char *block = heap_alloc_aligned(bytes, alignment);
@@ -76,10 +84,8 @@ NOINLINE void *forgive_alloc_aligned(size_t size, size_t alignment) {
   }
   size_class cls = page_map_class(block);
   const run *big = cls ? NULL : heap_find_big_block(block);
-  if (!cls && !big) return memset(block, 0, size);
-  memset(block, 0, big ? big->size - big->zero_tail : class_bytes(cls));
-  *(big ? (live_mark *)heap_big_block_note(big) : small_mark(block, class_bytes(cls))) = mark_for(block);
-  return block;
+  // A signal handler that has interrupted the heap gets a block of glibc's.
+  return mark_live(memset(block, 0, cls ? class_bytes(cls) : big ? big->size - big->zero_tail : size));
 }
 
 void *forgive_alloc(size_t size) {
@@ -121,23 +127,27 @@ size_t forgive_usable_size(void *block) {
   return !place.bytes && stray_is_foreign(block) ? heap_usable_size(block) : usable_of(place);
 }
 
-// A block never moves to shrink, unless that gives memory back that is too big for a stale pointer to have
-// survived on any heap.
+// The heap leaves a padded block where it is, unless it has no memory for its own records.
+static void *shrink_big(void *block, placement old, size_t size) {
+  *old.mark = 0;
+  return mark_live(heap_resize(block, size + TAIL_BYTES));
+}
+
+// A block stays where it is when it shrinks, since old games keep the pointer that they had.
 void *forgive_resize(void *block, size_t size) {
   placement old = placement_of(block);
   size_t usable = usable_of(old);
-  bool fits = old.mark && size <= usable;
-  if (fits && !(old.bytes > SMALL_SIZE_MAX && quarantine_refuses(&freed, usable - size))) return block;
+  if (old.mark && size <= usable)
+    return old.bytes > SMALL_SIZE_MAX && size < usable / 2 ? shrink_big(block, old, size) : block;
   int saved_errno = errno;
   void *moved = forgive_alloc(size / 2 < usable ? heap_grown_size(size, usable) : size);
-  if (unlikely(!moved) && !(moved = fits ? block : forgive_alloc(size))) return NULL;
+  if (unlikely(!moved) && !(moved = forgive_alloc(size))) return NULL;
   errno = saved_errno;
-  if (moved == block && old.mark) return block;
   if (old.mark) {
     // What the program wrote into the padding comes along.
     memcpy(moved, block, min_size(size, old.bytes - TAIL_BYTES));
   } else {
-    stray_salvage(moved, block, stray_is_foreign(block) ? min_size(size, heap_usable_size(block)) : size);
+    stray_salvage(moved, block, size);
   }
   if (moved != block) forgive_free(block);
   return moved;

@@ -3,6 +3,8 @@
 #include "heap/tool.h"
 #include "track/scan/roots.h"
 
+static _Atomic size_t total;  // changed under the lock
+
 bool quarantine_start(quarantine *self, size_t limit, size_t capacity, quarantine_release *release) {
   // Room for a batch beyond the capacity lets it come in before others leave.
   *self =
@@ -47,9 +49,11 @@ static size_t exchange(quarantine *self, const held_block *blocks, size_t count,
       self->ring[wrapped(self, end + index)] = blocks[index];
       bytes += blocks[index].bytes;
     }
+    size_t others = load_relaxed(&total) - self->bytes;
     self->bytes += bytes;
     self->count += count;
     size_t leaving_count = take_oldest(self, limit, leaving);
+    store_relaxed(&total, others + self->bytes);
     more = self->bytes > limit;
     heap_tool_leave(cache);
     self->release(leaving, leaving_count);
@@ -69,4 +73,8 @@ NOINLINE void quarantine_add_slowly(quarantine *self, void *slot, size_t bytes) 
 
 bool quarantine_empty(quarantine *self) {
   return exchange(self, NULL, 0, 0);
+}
+
+size_t quarantine_total(void) {
+  return load_relaxed(&total);
 }

@@ -59,5 +59,8 @@ ALWAYS_INLINE void quarantine_add(quarantine *self, void *slot, size_t bytes) {
   batch->busy = false;
 }
 
+// The bytes in all quarantines, which the heap counts as in use and the program does not.
+size_t quarantine_total(void);
+
 // Releases everything, when memory has run out. Gives whether there was anything.
 bool quarantine_empty(quarantine *self);

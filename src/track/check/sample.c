@@ -1,83 +1,91 @@
 #include "track/check/sample.h"
 
 #include "os/os.h"
-#include "track/origin.h"
 #include "track/tracker.h"
 
 sample_rules sampling;
 
-// A guarded block costs some 20 microseconds, which is about a tick, and a page of memory.
+// A guarded block costs a page, and as much time as a few hundred others. The budget is counted in turns
+// rather than by a clock, so that a run under a debugger repeats.
 enum {
   FIRST_BLOCKS = 4,
-  TICKS_PER_BLOCK = 64,
-  BURST_BLOCKS = 1024,
+  TURNS_PER_FIRST_BLOCK = 4,
+  FIRST_BLOCKS_AT_ONCE = 1024,
+  TURNS_PER_LATER_BLOCK = 32,
   BYTES_PER_BLOCK = 64 * KIB,  // a larger one counts as several, for its page faults
+  MOST_BLOCKS_CHARGED = 64,
   // Blocks that are never freed would use up a fixed allowance while the game starts.
   FIRST_ALLOWANCE = 2048,
-  TICKS_PER_ALLOWANCE = 2048,
+  TURNS_PER_ALLOWANCE = 64,
   KEPT_FOR_FIRST_BLOCKS = 256,
 };
 
-// A guarded block takes two mappings, and a quarter of them all are left to the program.
-enum { MAPPINGS_PER_BLOCK = 2, PROGRAMS_SHARE = 4 };
+// A guarded block takes two mappings. A quarter of them all are left to the program, and a sample takes at
+// most a quarter of the rest.
+enum { MAPPINGS_PER_BLOCK = 2, PROGRAMS_SHARE = 4, SAMPLES_SHARE = 4 };
 
 static unsigned side_option;
 static size_t mapped_limit;
-static _Atomic size_t mapped, allowance;
-static _Atomic uint64_t paid_until, missed;
+static _Atomic size_t mapped;
+static _Atomic uint64_t turns, first_paid_until, later_paid_until, missed;
 
 bool sample_start(const option_values *options) {
   const option_range *range = &options->guard_pages;
   sampling.guarded_by_stack = os_map_sparse((size_t)1 << STACK_ID_BITS);
-  sampling.wanted_by_stack = range->is_given || options->budget ? 0 : FIRST_BLOCKS;
+  sampling.wanted_by_stack = range->is_given ? 0 : FIRST_BLOCKS;
   sampling.least = range->least;
   sampling.sizes = range->end - range->least;
   side_option = options->guard_side;
   size_t mappings = os_mapping_limit();
   mapped_limit = (mappings - mappings / PROGRAMS_SHARE) / MAPPINGS_PER_BLOCK;
-  store_relaxed(&allowance, FIRST_ALLOWANCE);
   return sampling.guarded_by_stack;
 }
 
-static bool can_afford(size_t size, bool is_first) {
-  if (load_relaxed(&mapped) + (is_first ? 0 : KEPT_FOR_FIRST_BLOCKS) >= load_relaxed(&allowance))
-    return false;
-  uint64_t now = ticks_now();
-  uint64_t paid = load_relaxed(&paid_until);
-  if (paid < now) paid = now;
-  if (paid - now > (uint64_t)TICKS_PER_BLOCK * (is_first ? BURST_BLOCKS : BURST_BLOCKS / 8)) return false;
-  store_relaxed(&paid_until,
-                paid + TICKS_PER_BLOCK * (1 + min_size(size / BYTES_PER_BLOCK, BURST_BLOCKS / 16)));
+uint64_t sample_take_turn(void) {
+  return atomic_fetch_add_explicit(&turns, 1, memory_order_relaxed);
+}
+
+// Threads that race here overspend a little.
+static bool pay(_Atomic uint64_t *paid_until, uint64_t price, uint64_t credit) {
+  uint64_t now = load_relaxed(&turns);
+  uint64_t paid = load_relaxed(paid_until);
+  if (paid > now + credit) return false;
+  store_relaxed(paid_until, (paid > now ? paid : now) + price);
   return true;
 }
 
+static bool can_afford(size_t size, bool is_first) {
+  uint64_t taken = load_relaxed(&mapped) + (is_first ? 0 : KEPT_FOR_FIRST_BLOCKS);
+  if (taken >= mapped_limit / SAMPLES_SHARE ||
+      taken >= FIRST_ALLOWANCE + load_relaxed(&turns) / TURNS_PER_ALLOWANCE)
+    return false;
+  uint64_t blocks = min_size(1 + size / BYTES_PER_BLOCK, MOST_BLOCKS_CHARGED);
+  if (!is_first) return pay(&later_paid_until, blocks * TURNS_PER_LATER_BLOCK, 0);
+  return pay(&first_paid_until, blocks * TURNS_PER_FIRST_BLOCK,
+             (uint64_t)FIRST_BLOCKS_AT_ONCE * TURNS_PER_FIRST_BLOCK);
+}
+
 // Most stray accesses lie past the end.
-static guard_side side_for(unsigned turn) {
-  bool at_start = side_option == GUARD_SIDE_AUTO ? turn % FIRST_BLOCKS == FIRST_BLOCKS - 1
+static guard_side side_for(unsigned number) {
+  bool at_start = side_option == GUARD_SIDE_AUTO ? number % FIRST_BLOCKS == FIRST_BLOCKS - 1
                                                  : side_option == GUARD_SIDE_START;
   return at_start ? GUARD_AT_START : GUARD_AT_END;
 }
 
 static guard_side choose_for_sample(size_t size, stack_id stack, bool in_turn) {
-  if (!sampling.wanted_by_stack) return UNGUARDED;
-  if (in_turn) {
-    uint64_t grown = FIRST_ALLOWANCE + ticks_now() / TICKS_PER_ALLOWANCE;
-    store_relaxed(&allowance, grown < mapped_limit / 2 ? (size_t)grown : mapped_limit / 2);
-  }
   _Atomic uint8_t *count = &sampling.guarded_by_stack[stack];
-  uint8_t turn = load_relaxed(count);
-  bool is_first = turn < FIRST_BLOCKS;
-  if (!(is_first || in_turn) || !can_afford(size, is_first)) return UNGUARDED;
-  store_relaxed(count, (uint8_t)(turn == UINT8_MAX ? FIRST_BLOCKS : turn + 1));
-  return side_for(turn);
+  uint8_t number = load_relaxed(count);
+  bool is_first = number < FIRST_BLOCKS;
+  if (!sampling.wanted_by_stack || !(is_first || in_turn) || !can_afford(size, is_first)) return UNGUARDED;
+  store_relaxed(count, (uint8_t)(number == UINT8_MAX ? FIRST_BLOCKS : number + 1));
+  return side_for(number);
 }
 
 guard_side sample_choose(size_t size, stack_id stack, bool in_turn) {
-  // A filter on system calls may forbid mprotect, and the report has been made by then.
-  if (stack == STACK_OURS || !tracker_will_report()) return UNGUARDED;
   guard_side side =
       size - sampling.least < sampling.sizes ? side_for(0) : choose_for_sample(size, stack, in_turn);
-  if (side == UNGUARDED) return side;
+  // A filter on system calls may forbid mprotect, and the report has been made by then.
+  if (side == UNGUARDED || stack == STACK_OURS || !tracker_will_report()) return UNGUARDED;
   if (atomic_fetch_add_explicit(&mapped, 1, memory_order_relaxed) < mapped_limit) return side;
   sample_return();
   atomic_fetch_add_explicit(&missed, 1, memory_order_relaxed);

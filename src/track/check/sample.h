@@ -23,7 +23,11 @@ ALWAYS_INLINE bool sample_may_want(size_t size, stack_id stack) {
          size - sampling.least < sampling.sizes;
 }
 
-// One block in a few hundred is `in_turn`. Unless this gives UNGUARDED, sample_return must follow.
+// One allocation in about this many takes a turn. Gives the turn's number.
+enum { ALLOCATIONS_PER_TURN = 256 };
+uint64_t sample_take_turn(void);
+
+// Unless this gives UNGUARDED, sample_return must follow.
 guard_side sample_choose(size_t size, stack_id stack, bool in_turn);
 
 // Says that a chosen block has been unmapped, or could not be made.

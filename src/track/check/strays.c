@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "heap/heap.h"
 #include "heap/tenant.h"
 #include "os/os.h"
 #include "os/probe.h"
@@ -12,6 +13,7 @@ bool stray_is_foreign(const void *block) {
 }
 
 void stray_salvage(char *to, const char *from, size_t size) {
+  if (stray_is_foreign(from)) size = min_size(size, heap_usable_size((void *)from));
   os_forget_readable();
   size_t readable = 0;
   while (readable < size && os_readable((uintptr_t)from + readable)) {

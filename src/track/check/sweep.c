@@ -4,10 +4,9 @@
 #include "os/os.h"
 #include "os/signals.h"
 #include "track/check/damage.h"
-#include "track/origin.h"
 
-// A slice takes about a tick.
-enum { TICKS_PER_SLICE = 64, SLICE_BYTES = 32 * KIB, RUN_COST_BYTES = 256 };
+// How much a slice reads, which takes some ten microseconds.
+enum { SLICE_BYTES = 32 * KIB, RUN_COST_BYTES = 256 };
 
 typedef struct {
   unsigned noticed;
@@ -88,11 +87,7 @@ static void attempt_run(uintptr_t start, size_t size, const run *blocks, void *c
 }
 
 void sweep_slice(void) {
-  static _Atomic uint64_t due;
   static heap_cursor cursor;  // under the heap's tool lock
-  uint64_t now = ticks_now();
-  if (now < load_relaxed(&due)) return;
-  store_relaxed(&due, now + TICKS_PER_SLICE);
   thread_cache *cache;
   if (!heap_tool_enter(&cache)) return;
   sweeper self = {.noticed = CAPTURE_AT_SWEEP};

@@ -2,7 +2,7 @@
 
 #pragma once
 
-// Checks the next few hundred blocks, if it is time to. Any thread may call.
+// Checks the next few hundred blocks. Any thread may call.
 void sweep_slice(void);
 
 // Checks every block. Other threads are paused. `noticed` is CAPTURE_AT_EXIT or CAPTURE_AT_SWEEP.
