@@ -21,6 +21,8 @@ typedef struct {
 
 // One thread at a time may call, after os_listen.
 os_paused os_pause_threads(void);
+
+// Waits until they have made the last system call of the pause, which a filter might forbid.
 void os_resume_threads(void);
 
 // Call in the child of a fork.

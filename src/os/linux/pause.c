@@ -22,6 +22,8 @@ typedef struct {
 #define CLOSED ((os_thread_state *)1)
 static _Atomic(os_thread_state *) waiters = CLOSED;
 
+static _Atomic uint32_t answering;  // threads in the handler for a pause
+
 static _Atomic(os_request_handler *) request_handler;
 static _Atomic(void (*)(int, siginfo_t *, void *)) libc_handler;
 
@@ -36,19 +38,24 @@ static void wait_for_release(waiter *self) {
     os_wait(&self->released, 0, OS_FOREVER);
 }
 
-static void on_signal(int number, siginfo_t *details, void *context) {
-  if (details->si_code != PAUSE_REQUEST && details->si_code != SI_QUEUE) {
-    void (*theirs)(int, siginfo_t *, void *) = load_relaxed(&libc_handler);
-    if (theirs) theirs(number, details, context);
-    return;
-  }
-  waiter self = {.state = os_interrupted_state(context)};
-  if (details->si_code == PAUSE_REQUEST) {
-    wait_for_release(&self);
-  } else {
-    load_relaxed (&request_handler)((uint32_t)details->si_value.sival_int, &self.state);
-  }
+static void on_pause_request(void *context) {
+  atomic_fetch_add_explicit(&answering, 1, memory_order_relaxed);
+  // A request that was repeated may arrive after the pause.
+  if (load_relaxed(&waiters) != CLOSED) wait_for_release(&(waiter){.state = os_interrupted_state(context)});
   os_hide_interruption(context);
+  atomic_fetch_sub_explicit(&answering, 1, memory_order_relaxed);
+}
+
+static void on_signal(int number, siginfo_t *details, void *context) {
+  if (details->si_code == PAUSE_REQUEST) {
+    on_pause_request(context);
+  } else if (details->si_code == SI_QUEUE) {
+    os_thread_state interrupted = os_interrupted_state(context);
+    load_relaxed (&request_handler)((uint32_t)details->si_value.sival_int, &interrupted);
+    os_hide_interruption(context);
+  } else if (load_relaxed(&libc_handler)) {
+    load_relaxed (&libc_handler)(number, details, context);
+  }
 }
 
 void os_listen(os_request_handler *handler) {
@@ -122,15 +129,20 @@ static os_paused count_running(bool ask) {
   return found;
 }
 
+static void nap(void) {
+  enum { NAP_MS = 1 };
+  _Atomic uint32_t never_woken = 0;
+  os_wait(&never_woken, 0, NAP_MS);
+}
+
 static os_paused pause_within(uint32_t patience_ms) {
-  enum { POLL_MS = 1, POLLS_PER_REQUEST = 16, US_PER_MS = 1000 };
+  enum { POLLS_PER_REQUEST = 16, US_PER_MS = 1000 };
   store_relaxed(&waiters, NULL);
   uint64_t deadline = os_now_us() + (uint64_t)patience_ms * US_PER_MS;
   for (unsigned poll = 0;; poll++) {
     os_paused found = count_running(poll % POLLS_PER_REQUEST == 0);
     if (!found.missed || found.unlisted || os_now_us() > deadline) return found;
-    _Atomic uint32_t never_woken = 0;
-    os_wait(&never_woken, 0, POLL_MS);
+    nap();
   }
 }
 
@@ -147,6 +159,7 @@ os_paused os_pause_threads(void) {
 }
 
 void os_resume_threads(void) {
+  enum { MOST_NAPS = 1000 };
   os_thread_state *paused = atomic_exchange_explicit(&waiters, CLOSED, memory_order_acquire);
   while (paused && paused != CLOSED) {
     waiter *released = (waiter *)paused;
@@ -155,8 +168,10 @@ void os_resume_threads(void) {
     atomic_store_explicit(&released->released, 1, memory_order_release);
     os_wake_one(&released->released);
   }
+  for (int naps = 0; naps < MOST_NAPS && load_relaxed(&answering); naps++) nap();
 }
 
 void os_forget_pause(void) {
+  store_relaxed(&answering, 0);
   store_relaxed(&waiters, CLOSED);
 }
