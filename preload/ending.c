@@ -1,14 +1,16 @@
 #include "ending.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-#include "alias.h"
 #include "capture/format.h"
 #include "engine/stats.h"
 #include "heap/stats.h"
 #include "os/message.h"
 #include "os/os.h"
 #include "os/signals.h"
+#include "os/system.h"
 #include "signals.h"
 #include "start.h"
 #include "track/tracker.h"
@@ -23,7 +25,7 @@ static void print_stats_once(void) {
   static _Atomic int printed_for;
   if (atomic_exchange_explicit(&printed_for, watched_process, memory_order_relaxed) == watched_process)
     return;
-  complain("the heap of %s (process %d) at exit", program_invocation_short_name, watched_process);
+  complain("the heap of %s (process %d) at exit", OS_PROGRAM_NAME, watched_process);
   heap_print_stats();
   stats_print_at_exit();
 }
@@ -47,26 +49,25 @@ static void end(int status, int manner, uintptr_t live_stack) {
     if (report(CAPTURE_EXITED, status, &self)) status = (int)options.error_exitcode;
     if (pauses_threads) os_exit(status);
   }
-  static _Atomic(void *) next;
-  if (manner == BY_UNDERSCORE_EXIT) ((void (*)(int))os_next_symbol(&next, "_exit"))(status);
+  if (manner == BY_UNDERSCORE_EXIT) OS_NEXT(_exit)(status);
 }
 
-static void at_exit(void *unused, int status) {
+static void on_normal_exit(void *unused, int status) {
   (void)unused;
   os_call_with_registers_saved(status, BY_EXIT, end);
 }
 
-static void at_quick_exit(void *unused, int status) {
+static void on_quick_exit(void *unused, int status) {
   (void)unused;
   os_call_with_registers_saved(status, BY_QUICK_EXIT, end);
 }
 
 // Not declared as never returning, so that it ends in a tail call.
-EXPORT void wrapped_exit(int status) __asm__("_exit");
-void wrapped_exit(int status) {
+OS_WRAPPER void wrapped_exit(int status) {
   os_call_with_registers_saved(status, BY_UNDERSCORE_EXIT, end);
 }
-ALIAS(_Exit, _exit);
+OS_WRAP(_exit, wrapped_exit);
+OS_WRAP(_Exit, wrapped_exit);
 
 void ending_by_system_call(int status) {
   os_call_with_registers_saved(status, BY_SYSTEM_CALL, end);
@@ -98,5 +99,5 @@ static void note_process(void) {
 void ending_watch(void) {
   note_process();
   pthread_atfork(NULL, NULL, note_process);
-  os_at_exit(at_exit, at_quick_exit);
+  os_at_exit(on_normal_exit, on_quick_exit);
 }

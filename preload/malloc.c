@@ -1,101 +1,27 @@
 // The calls that allocate and free, with glibc's behaviour at the edges. C++'s new and delete arrive
 // here through libstdc++: defining them too would bypass a program that replaces only some.
-// The tracker is reached by tail calls, so that a block's stack starts in the program.
 
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "alias.h"
-#include "heap/heap.h"
-#include "start.h"
-#include "track/blocks.h"
-#include "track/check/check.h"
-#include "track/check/forgive.h"
+#include "serve.h"
 
-// A line of its own keeps a fast path to one fetch.
-#define FAST_PATH EXPORT __attribute__((hot, aligned(CACHE_LINE_BYTES)))
-
-static void *or_no_memory(void *block) {
-  if (unlikely(!block)) errno = ENOMEM;
-  return block;
-}
-
-NOINLINE static void *slow_malloc(size_t size) {
-  ensure_started();
-  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc(size));
-  if (served_by == BY_TRACKER) return track_alloc(size);
-  return served_by == BY_CHECKER ? check_alloc(size) : forgive_alloc(size);
-}
-
-// Calling malloc by name would reach a program's own wrapper of it.
-ALWAYS_INLINE void *allocate(size_t size) {
-  void *block = heap_try_alloc(this_thread.fast, size);
-  return likely(block) ? block : slow_malloc(size);
-}
-
-FAST_PATH void *malloc(size_t size) {
+FAST_PATH EXPORT void *malloc(size_t size) {
   return allocate(size);
 }
 
-NOINLINE static void slow_free(void *block) {
-  if (!block) return;
-  if (likely(served_by == BY_HEAP)) return heap_free(block);
-  if (served_by == BY_TRACKER) return track_free(block);
-  return served_by == BY_CHECKER ? check_free(block) : forgive_free(block);
+FAST_PATH EXPORT void free(void *block) {
+  deallocate(block);
 }
 
-FAST_PATH void free(void *block) {
-  if (unlikely(!heap_try_free(this_thread.fast, block))) slow_free(block);
+FAST_PATH EXPORT void *calloc(size_t count, size_t size) {
+  return allocate_zeroed(count, size);
 }
 
-NOINLINE static void *slow_calloc(size_t size) {
-  ensure_started();
-  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc_zeroed(size));
-  if (served_by == BY_TRACKER) return track_alloc(size);
-  return served_by == BY_CHECKER ? check_alloc_zeroed(size) : forgive_alloc(size);
-}
-
-FAST_PATH void *calloc(size_t count, size_t size) {
-  if (unlikely(__builtin_mul_overflow(count, size, &size))) return or_no_memory(NULL);
-  void *block = heap_try_alloc(this_thread.fast, size);
-  return likely(block) ? memset(block, 0, size) : slow_calloc(size);
-}
-
-NOINLINE static void *slow_realloc(void *block, size_t size) {
-  if (unlikely(served_by == BY_CHECKER)) return check_resize(block, size);
-  if (unlikely(!size)) {
-    slow_free(block);
-    return NULL;
-  }
-  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_resize(block, size));
-  return served_by == BY_TRACKER ? track_resize(block, size) : forgive_resize(block, size);
-}
-
-// Blocks are multiples of 16 bytes, and at these sizes a loop beats a call.
-ALWAYS_INLINE void copy_small(char *to, const char *from, size_t size) {
-  size_t at = 0;
-  do {
-    memcpy(to + at, from + at, MIN_ALIGNMENT);
-    OPAQUE(at);
-    at += MIN_ALIGNMENT;
-  } while (at < size);
-}
-
-FAST_PATH void *realloc(void *block, size_t size) {
-  enum { INLINE_COPY_MAX = 256 };
-  if (!block) return allocate(size);
-  thread_cache *cache = this_thread.fast;
-  size_class cls = page_map_class(block);
-  size_t usable = classes.usable[cls];
-  if (unlikely(!size || !cls || cache == &no_cache)) return slow_realloc(block, size);
-  if (heap_size_suits(size, usable)) return block;
-  void *moved = usable <= INLINE_COPY_MAX ? heap_try_alloc(cache, heap_grown_size(size, usable)) : NULL;
-  if (unlikely(!moved)) return slow_realloc(block, size);
-  copy_small(moved, block, min_size(size, usable));
-  if (unlikely(!thread_cache_push(cache, cls, block))) slow_free(block);
-  return moved;
+FAST_PATH EXPORT void *realloc(void *block, size_t size) {
+  return reallocate(block, size);
 }
 
 // Through the loader, as in glibc: the program may have a realloc of its own.
@@ -115,19 +41,7 @@ EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size) {
 }
 
 EXPORT size_t malloc_usable_size(void *block) {
-  if (!block) return 0;
-  if (likely(served_by == BY_HEAP)) return heap_usable_size(block);
-  if (served_by == BY_TRACKER) return track_usable_size(block);
-  return served_by == BY_CHECKER ? check_usable_size(block) : forgive_usable_size(block);
-}
-
-// Inlined, so that the caller it notes is the program.
-ALWAYS_INLINE void *allocate_aligned(size_t size, size_t alignment) {
-  ensure_started();
-  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc_aligned(size, alignment));
-  if (served_by == BY_FORGIVER) return forgive_alloc_aligned(size, alignment);
-  os_frame caller = OS_CALLER();
-  return (served_by == BY_CHECKER ? check_alloc_aligned : track_alloc_aligned)(size, alignment, &caller);
+  return usable_size_of(block);
 }
 
 // Any alignment is rounded up to a power of two.
@@ -140,11 +54,7 @@ EXPORT void *memalign(size_t alignment, size_t size) {
 }
 
 EXPORT int posix_memalign(void **result, size_t alignment, size_t size) {
-  if (alignment < sizeof(void *) || alignment & (alignment - 1)) return EINVAL;
-  void *block = allocate_aligned(size, alignment);
-  if (!block) return ENOMEM;
-  *result = block;
-  return 0;
+  return allocate_aligned_into(result, alignment, size);
 }
 
 EXPORT void *valloc(size_t size) {

@@ -2,10 +2,10 @@
 
 #include <errno.h>
 
-#include "alias.h"
 #include "ending.h"
 #include "os/os.h"
 #include "os/signals.h"
+#include "os/system.h"
 #include "start.h"
 #include "track/check/errors.h"
 #include "track/check/guards.h"
@@ -28,8 +28,7 @@ static bool is_watched(int number) {
 }
 
 static int next_sigaction(int number, const struct sigaction *action, struct sigaction *before) {
-  static _Atomic(void *) next;
-  return ((__typeof__(sigaction) *)os_next_symbol(&next, "sigaction"))(number, action, before);
+  return OS_NEXT(sigaction)(number, action, before);
 }
 
 static bool may_be_a_guard_page(int number) {
@@ -66,7 +65,7 @@ static void escort_handler(int number, siginfo_t *details, void *context) {
   stand_in(number);
   theirs.sa_sigaction(number, details, context);
   if (number == SIGABRT && was_raised_by_abort(context)) {
-    in_place_of_default(number, &(siginfo_t){.si_signo = number, .si_code = SI_TKILL}, context);
+    in_place_of_default(number, &(siginfo_t){.si_signo = number, .si_code = OS_RAISED_BY_THREAD}, context);
   }
 }
 
@@ -121,17 +120,16 @@ void signals_watch(void) {
   }
 }
 
-EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before) {
+OS_WRAPPER int wrapped_sigaction(int number, const struct sigaction *action, struct sigaction *before) {
   if (!is_watched(number)) return next_sigaction(number, action, before);
   if (next_sigaction(number, action, before) != 0) return -1;
   if (before && is_ours(before->sa_sigaction)) *before = shown[number];
   if (action) stand_in(number);
   return 0;
 }
+OS_WRAP(sigaction, wrapped_sigaction);
 
-// libc's older calls do not come through sigaction.
-static sighandler_t set_handler(_Atomic(void *) *next, const char *name, int number, sighandler_t handler) {
-  __typeof__(signal) *set = os_next_symbol(next, name);
+signal_handler *signals_set_handler(handler_setter *set, int number, signal_handler *handler) {
   if (!is_watched(number)) return set(number, handler);
   struct sigaction before = {.sa_handler = set(number, handler)};
   if (is_ours(before.sa_sigaction)) before = shown[number];
@@ -139,21 +137,7 @@ static sighandler_t set_handler(_Atomic(void *) *next, const char *name, int num
   return before.sa_handler;
 }
 
-EXPORT sighandler_t signal(int number, sighandler_t handler) {
-  static _Atomic(void *) next;
-  return set_handler(&next, "signal", number, handler);
+OS_WRAPPER signal_handler *wrapped_signal(int number, signal_handler *handler) {
+  return signals_set_handler(OS_NEXT(signal), number, handler);
 }
-
-// What `signal` means in a program compiled as strict ISO C.
-EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
-  static _Atomic(void *) next;
-  return set_handler(&next, "__sysv_signal", number, handler);
-}
-
-EXPORT sighandler_t sigset(int number, sighandler_t handler) {
-  static _Atomic(void *) next;
-  return set_handler(&next, "sigset", number, handler);
-}
-
-ALIAS(bsd_signal, signal);
-ALIAS(sysv_signal, __sysv_signal);
+OS_WRAP(signal, wrapped_signal);

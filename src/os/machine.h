@@ -7,7 +7,12 @@
 
 #ifdef __aarch64__
 #define OS_HAS_LINK_REGISTER 1
-#define OS_CODE_ADDRESS_BITS 48  // the bits above may hold a signature
+// The bits above may hold a signature.
+#ifdef __APPLE__
+#define OS_CODE_ADDRESS_BITS 47
+#else
+#define OS_CODE_ADDRESS_BITS 48
+#endif
 #else
 #define OS_HAS_LINK_REGISTER 0
 #define OS_CODE_ADDRESS_BITS (8 * __SIZEOF_POINTER__)

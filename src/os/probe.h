@@ -7,6 +7,9 @@
 
 enum { OS_PROBE_BYTES = 4096 };  // an answer holds for this aligned span: no system has smaller pages
 
+// Asks the system about the eight bytes at `address`.
+bool os_probe(uintptr_t address);
+
 // A yes is remembered until os_forget_readable. Keeps errno; any thread may call it.
 bool os_readable(uintptr_t address);
 void os_forget_readable(void);

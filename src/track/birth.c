@@ -5,6 +5,7 @@
 
 #include "os/os.h"
 #include "os/signals.h"
+#include "os/system.h"
 
 birth_facts *birth;
 
@@ -40,7 +41,8 @@ bool birth_note(const char *spool) {
   char **kept = birth->environment = (char **)(birth + 1);
   char *text = (char *)(kept + count + 1);
   for (; *variables; variables++) {
-    if (strstr(*variables, "LD_PRELOAD=") != *variables) text = copy_string(*kept++ = text, *variables);
+    if (strstr(*variables, OS_PRELOAD_VARIABLE "=") != *variables)
+      text = copy_string(*kept++ = text, *variables);
   }
   birth->command.bytes = text;
   for (char *const *argument = os_arguments(); *argument; argument++) text = copy_string(text, *argument);

@@ -1,8 +1,8 @@
 #include "os/signals.h"
 
-#include <setjmp.h>
 #include <string.h>
 
+#include "os/attempt.h"
 #include "os/linux/processor.h"
 #include "os/linux/signals.h"
 #include "os/linux/syscall.h"
@@ -83,28 +83,6 @@ void os_at_exit(os_exit_handler *last, os_exit_handler *last_if_quick) {
 // In glibc this is the very function that exit calls, and closes nothing.
 void os_flush_streams(void) {
   ((int (*)(void))libc_function("fcloseall"))();
-}
-
-static _Thread_local jmp_buf *escape;
-
-// A thread that could not be paused faults again, until the program's own action is back.
-static void on_fault(int number, siginfo_t *details, void *context) {
-  (void)number;
-  (void)context;
-  if (escape && details->si_code > 0) _longjmp(*escape, 1);
-}
-
-static NOINLINE bool attempt(void (*work)(void *), void *argument) {
-  jmp_buf here;
-  jmp_buf *volatile outer = escape;
-  volatile bool finished = false;
-  if (!_setjmp(here)) {
-    escape = &here;
-    work(argument);
-    finished = true;
-  }
-  escape = outer;
-  return finished;
 }
 
 bool os_attempt(void (*work)(void *), void *argument) {

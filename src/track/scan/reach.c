@@ -3,6 +3,7 @@
 #include "os/address_space.h"
 #include "os/os.h"
 #include "os/signals.h"
+#include "os/system.h"
 
 // A range this long is worth asking the system which of its pages were ever written.
 #define SPARSE_BYTES_MIN (64 * KIB)
@@ -50,7 +51,7 @@ static void read_words(flood *self, uintptr_t start, uintptr_t end) {
   uintptr_t extent = self->blocks->rows[self->blocks->row_count - 1].end - lowest;
   const any_word *word = (const any_word *)round_up(start, sizeof *word);
   for (; (uintptr_t)(word + 1) <= end; word++) {
-    uintptr_t value = *word;
+    uintptr_t value = *word & OS_POINTER_MASK;
     if (value - lowest < extent) follow(self, value);
   }
 }
