@@ -11,7 +11,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPOOLHALL_VERSI
 .DELETE_ON_ERROR:
 all:
 
-include preload/library.mk preload/static.mk
+include preload/library.mk preload/static.mk preload/frames/frames.mk
 include $(wildcard src/cli/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
 
 clean:

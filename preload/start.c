@@ -3,6 +3,7 @@
 #include "ending.h"
 #include "engine/stats.h"
 #include "engine/watcher.h"
+#include "frame_signs.h"
 #include "heap/background.h"
 #include "heap/heap.h"
 #include "os/message.h"
@@ -32,10 +33,11 @@ COLD void start_library(void) {
   options_from_environment(os_environment(), &options, complain_of);
   if (options.stats) os_keep_standard_error();
   if (options.stats) stats_keep_peaks();
-  tracking = (options.leaks || options.check) && tracker_start(&options);
+  tracking = (options.leaks || options.check || options.frames) && tracker_start(&options);
   if (tracking) {
     checking = options.check && check_start(&options);
     engine_watcher.guards = checking;
+    if (options.frames) frame_signs_start();
     served_by = checking ? BY_CHECKER : BY_TRACKER;
   } else if (options.forgive && forgive_start(&options)) {
     served_by = BY_FORGIVER;

@@ -199,7 +199,8 @@ enum {
   FIELD(8, NUMBER, peak_blocks)  /* live at once */                                                         \
   FIELD(9, NUMBER, peak_frame_bytes) /* allocated in one frame */                                           \
   FIELD(10, NUMBER, high_bytes)  /* the most that was live as a frame ended, and its blocks */              \
-  FIELD(11, NUMBER, high_blocks)
+  FIELD(11, NUMBER, high_blocks)                                                                            \
+  FIELD(12, NUMBER, recent_allocations) /* in the last whole second */
 
 // The least that a site held as any frame of one point ended. It stands until the site's next record, and is
 // 0 before the first. Only sites that rose several times have a trend.

@@ -10,3 +10,6 @@
 #define SNAPSHOT_MARK "poolhall-tracking"
 #define SNAPSHOT_FOLDER "/tmp"
 #define SNAPSHOT_NAME "poolhall-snapshot-%u"
+
+// With this bit in the number, a process that records frames pauses nothing, and gives only the latest.
+enum { SNAPSHOT_GLANCE = 1 };

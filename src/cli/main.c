@@ -13,6 +13,7 @@
   X(run)               \
   X(leaks)             \
   X(check)             \
+  X(frames)            \
   X(report)            \
   X(snapshot)          \
   X(diff)              \

@@ -21,13 +21,18 @@ const char *own_path(void) {
   return path;
 }
 
-char *preload_find_library(void) {
+char *preload_find_file(const char *name) {
   g_autofree char *folder = g_path_get_dirname(own_path());
-  g_autofree char *beside = g_canonicalize_filename(LIBRARY_NAME, folder);
+  g_autofree char *beside = g_canonicalize_filename(name, folder);
   if (access(beside, R_OK) == 0) return g_steal_pointer(&beside);
-  g_autofree char *installed = g_canonicalize_filename("../lib/" LIBRARY_NAME, folder);
+  g_autofree char *in_lib = g_strconcat("../lib/", name, NULL);
+  g_autofree char *installed = g_canonicalize_filename(in_lib, folder);
   if (access(installed, R_OK) == 0) return g_steal_pointer(&installed);
   fail("cannot read %s or %s; build or install poolhall again", beside, installed);
+}
+
+char *preload_find_library(void) {
+  return preload_find_file(LIBRARY_NAME);
 }
 
 // Others may read the folder, as a launcher may change user. Whoever could write to it would choose
@@ -44,18 +49,26 @@ static void make_own_folder(const char *folder) {
     fail("%s is not a folder that only you can write to; remove it or set TMPDIR", folder);
 }
 
+char *preload_own_folder(const char *inside) {
+  const char *temporary = g_get_tmp_dir();
+  if (strpbrk(temporary, LOADER_SYNTAX) || !g_path_is_absolute(temporary)) temporary = "/tmp";
+  GString *path = g_string_new(NULL);
+  g_string_printf(path, "%s/poolhall-%u", temporary, geteuid());
+  make_own_folder(path->str);
+  g_auto(GStrv) steps = g_strsplit(inside, "/", -1);
+  for (char **step = steps; *step; step++)
+    make_own_folder(g_string_append(g_string_append_c(path, '/'), *step)->str);
+  return g_string_free(path, FALSE);
+}
+
 // A link, unlike a bare name with LD_LIBRARY_PATH, also serves paths with colons, and launchers that
 // overwrite LD_LIBRARY_PATH. It is named after its target, so every run shares it.
 char *preload_name(const char *library) {
   enum { DIGEST_LETTERS = 16 };
   if (!strpbrk(library, LOADER_SYNTAX)) return g_strdup(library);
-  const char *temporary = g_get_tmp_dir();
-  if (strpbrk(temporary, LOADER_SYNTAX) || !g_path_is_absolute(temporary)) temporary = "/tmp";
-  g_autofree char *links = g_strdup_printf("%s/poolhall-%u", temporary, geteuid());
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, library, -1);
-  g_autofree char *folder = g_strdup_printf("%s/%.*s", links, DIGEST_LETTERS, digest);
-  make_own_folder(links);
-  make_own_folder(folder);
+  digest[DIGEST_LETTERS] = '\0';
+  g_autofree char *folder = preload_own_folder(digest);
   g_autofree char *name = g_path_get_basename(library);
   char *link = g_build_filename(folder, g_strdelimit(name, LOADER_SYNTAX, '_'), NULL);
   if (symlink(library, link) != 0 && errno != EEXIST) fail("cannot make %s: %s", link, g_strerror(errno));

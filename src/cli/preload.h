@@ -9,6 +9,13 @@ const char *own_path(void);
 // The caller frees it.
 char *preload_find_library(void);
 
+// The same, for any file that is installed with the library.
+char *preload_find_file(const char *name);
+
+// Makes a folder that all of this user's runs share, with a path that the loader can take. The caller frees
+// it.
+char *preload_own_folder(const char *inside);
+
 // Gives a name for `library` that survives in LD_PRELOAD. The caller frees it.
 char *preload_name(const char *library);
 

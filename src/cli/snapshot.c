@@ -67,7 +67,7 @@ static bool is_taken(int file) {
 // Gives the file that the process has taken.
 static int ask(pid_t pid, const char *thread_folder) {
   g_autofree char *folder_path = g_strconcat(thread_folder, "/root" SNAPSHOT_FOLDER, NULL);
-  guint32 number = g_random_int();
+  guint32 number = g_random_int() & ~(guint32)SNAPSHOT_GLANCE;
   g_autofree char *name = g_strdup_printf(SNAPSHOT_NAME, number);
   int folder = open(folder_path, O_PATH | O_DIRECTORY);
   int file = folder < 0 ? -1 : openat(folder, name, O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);

@@ -54,23 +54,48 @@ static bool take_digit(word *text, uint64_t *number) {
   return true;
 }
 
-static const char *parse_size(word text, size_t *size) {
-  enum { SPELLINGS = 3, MAX_FRACTION_SCALE = 1000000 };
-  const char *expected = "a size such as 4096, 64M, 64MiB or 1.5G";
-  uint64_t whole = 0;
-  uint64_t fraction = 0;
-  uint64_t scale = 1;
-  if (!take_digit(&text, &whole)) return expected;
-  while (take_digit(&text, &whole)) continue;
-  if (text.at < text.end && *text.at == '.') {
-    text.at++;
-    while (scale < MAX_FRACTION_SCALE && take_digit(&text, &fraction)) scale *= 10;
+typedef struct {
+  uint64_t whole, fraction, scale;
+} decimal;
+
+static bool take_decimal(word *text, decimal *number) {
+  enum { MAX_FRACTION_SCALE = 1000000 };
+  *number = (decimal){.scale = 1};
+  if (!take_digit(text, &number->whole)) return false;
+  while (take_digit(text, &number->whole)) continue;
+  if (text->at < text->end && *text->at == '.') {
+    text->at++;
+    while (number->scale < MAX_FRACTION_SCALE && take_digit(text, &number->fraction)) number->scale *= 10;
   }
+  return true;
+}
+
+static const char *parse_time(word text, uint64_t *ns) {
+  enum { SECONDS = 2, PER_SECOND, MILLION = 1000000, LEAST_NS = MILLION / 10 };
+  const uint64_t second_ns = UINT64_C(1000) * MILLION;
+  const char *expected = "a time from 0.1 ms to a minute, such as 16.67, 8ms or 60fps";
+  decimal number;
+  if (!take_decimal(&text, &number) || number.whole > MILLION) return expected;
+  int unit = position_in("|ms|s|fps|hz", trimmed(text));
+  uint64_t millionths = number.whole * MILLION + number.fraction * MILLION / number.scale;
+  if (unit < 0 || !millionths) return expected;
+  uint64_t time = unit == SECONDS ? millionths * (second_ns / MILLION) : millionths;
+  if (unit >= PER_SECOND) time = second_ns * MILLION / millionths;
+  if (time < LEAST_NS || time > 60 * second_ns) return expected;
+  *ns = time;
+  return NULL;
+}
+
+static const char *parse_size(word text, size_t *size) {
+  enum { SPELLINGS = 3 };
+  const char *expected = "a size such as 4096, 64M, 64MiB or 1.5G";
+  decimal number;
+  if (!take_decimal(&text, &number)) return expected;
   int unit = position_in("|b|bytes|k|kb|kib|m|mb|mib|g|gb|gib|t|tb|tib", trimmed(text));
-  if (unit < 0 || (unit < SPELLINGS && scale > 1)) return expected;
+  if (unit < 0 || (unit < SPELLINGS && number.scale > 1)) return expected;
   int shift = unit / SPELLINGS * 10;
-  if (whole >= (uint64_t)PTRDIFF_MAX >> shift) return "a size that fits in the address space";
-  *size = (size_t)((whole << shift) + (fraction << shift) / scale);
+  if (number.whole >= (uint64_t)PTRDIFF_MAX >> shift) return "a size that fits in the address space";
+  *size = (size_t)((number.whole << shift) + (number.fraction << shift) / number.scale);
   return NULL;
 }
 
@@ -132,6 +157,8 @@ const char *option_parse(const option *which, const char *text, option_values *v
       return parse_size(value, field);
     case OPTION_NUMBER:
       return parse_number(value, field);
+    case OPTION_TIME:
+      return parse_time(value, field);
     case OPTION_RANGE:
       return parse_range(value, field);
     case OPTION_TEXT:

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "options/table.h"
 
@@ -15,6 +16,7 @@ typedef enum {
   OPTION_CHOICE,
   OPTION_SIZE,
   OPTION_NUMBER,
+  OPTION_TIME,
   OPTION_TEXT,
   OPTION_LIST,
   OPTION_RANGE
@@ -23,6 +25,7 @@ typedef bool option_value_FLAG;
 typedef unsigned option_value_CHOICE;
 typedef size_t option_value_SIZE;
 typedef unsigned option_value_NUMBER;
+typedef uint64_t option_value_TIME;  // nanoseconds
 // These two point into the text that was parsed, and are NULL when unset. A list has colons between its
 // items, and its flag may be repeated.
 typedef const char *option_value_TEXT;

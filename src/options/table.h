@@ -7,11 +7,13 @@
 enum {
   FOR_RUN = 1 << 0,
   FOR_LEAKS = 1 << 1,
+  FOR_FRAMES = 1 << 2,
   FOR_CHECK = 1 << 3,
   FOR_EVERY_COMMAND = 0xff,  // that starts a game
   FOR_REPORT = 1 << 8,
   FOR_DIFF = 1 << 9,
-  FOR_TRACKING = FOR_LEAKS | FOR_CHECK,
+  FOR_COMPARE = 1 << 10,
+  FOR_TRACKING = FOR_LEAKS | FOR_FRAMES | FOR_CHECK,
   FOR_REPORTING = FOR_TRACKING | FOR_REPORT,
 };
 
@@ -27,7 +29,7 @@ enum {
     "Fault memory ahead and give it back on a thread of its own; auto waits for the game's first thread")   \
   X(prewarm, "prewarm", SIZE, 0, "SIZE", FOR_EVERY_COMMAND,                                                 \
     "Fault this much memory at start and keep it; the heap may still grow")                                 \
-  X(budget, "budget", SIZE, 0, "SIZE", FOR_EVERY_COMMAND,                                                   \
+  X(budget, "budget", SIZE, 0, "SIZE", FOR_EVERY_COMMAND & ~FOR_FRAMES,                                     \
     "Fault this much memory at start and never take more; past it, malloc gives NULL")                      \
   X(leaks, "leaks", FLAG, false, "", 0,                                                                     \
     "Track every allocation and report what is lost at exit")                                               \
@@ -41,6 +43,18 @@ enum {
     "Under check and --forgive, reuse a block only once this much has been freed after it")                 \
   X(abort, "abort", FLAG, false, "", FOR_CHECK,                                                             \
     "Stop with SIGABRT at the first error, for a debugger or a core dump")                                  \
+  X(frames, "frames", FLAG, false, "", 0,                                                                   \
+    "Record memory frame by frame too")                                                                     \
+  X(frame_budget, "frame-budget", TIME, 16666667, "MS", FOR_FRAMES,                                         \
+    "How long a frame may take, as 16.67 (the default), 8ms or 30fps; also the length of a time slice")     \
+  X(frame_at, "frame-at", TEXT, NULL, "FUNCTION", FOR_FRAMES | FOR_COMPARE,                                 \
+    "End a frame at each call of this function of a shared library")                                        \
+  X(log, "log", FLAG, false, "", FOR_FRAMES,                                                                \
+    "Print a line on standard error as each frame ends")                                                    \
+  X(log_file, "log-file", TEXT, NULL, "PATH", FOR_FRAMES,                                                   \
+    "Append those lines to this file")                                                                      \
+  X(frame_times, "frame-times", TEXT, NULL, "FOLDER", 0,                                                    \
+    "Set by compare: where each process leaves its frames' times")                                          \
   X(spool, "spool", TEXT, NULL, "FOLDER", 0,                                                                \
     "Set by the command: where each process leaves its capture")                                            \
   X(stack_depth, "stack-depth", NUMBER, 64, "FRAMES", FOR_TRACKING,                                         \
@@ -55,7 +69,7 @@ enum {
     "Write the report as one page for a browser; %p is the process's id")                                   \
   X(csv, "csv", TEXT, NULL, "PATH", FOR_REPORTING | FOR_DIFF,                                               \
     "Write the findings as CSV, a row a site; %p is the process's id")                                      \
-  X(frames_csv, "frames-csv", TEXT, NULL, "PATH", FOR_REPORT,                                               \
+  X(frames_csv, "frames-csv", TEXT, NULL, "PATH", FOR_REPORT | FOR_FRAMES,                                  \
     "Write the frames as CSV, a row a frame; %p is the process's id")                                       \
   X(trace, "trace", TEXT, NULL, "PATH", FOR_REPORTING,                                                      \
     "Write a Chrome trace for Perfetto; %p is the process's id")                                            \

@@ -14,6 +14,9 @@ os_file os_create_private(const char *path);
 // Opens, and takes the name from, an empty file that this process's user has left for it.
 os_file os_claim_private(const char *path);
 
+// Makes such a file, of zeros, and gives its mapping, or NULL. What is written there outlives a crash.
+void *os_map_new_file(const char *path, size_t size);
+
 os_file os_create_nameless(void);
 bool os_write_all(os_file file, const void *bytes, size_t length);
 bool os_copy_file(os_file from, os_file to);

@@ -6,6 +6,7 @@
 #include "heap/big_block.h"
 #include "heap/heap.h"
 #include "os/probe.h"
+#include "track/frames/frames.h"
 #include "track/origin.h"
 
 // What every block takes beyond its size. In a big block it is only a gap.
@@ -48,13 +49,23 @@ static bool is_recorded(const placement *place, const void *block) {
 
 static void write_record(const placement *place, void *block, size_t size, stack_id stack) {
   if (place->big) big_record_of(place->big)->size = size;
-  if (place->record) record_write(place->record, block, place->big ? 0 : size, stack, origin_now(stack));
+  if (!place->record) return;
+  uint64_t origin = origin_now(stack);
+  record_write(place->record, block, place->big ? 0 : size, stack, origin);
+  frames_note_allocation(block, size, stack, origin);
+}
+
+static void rewrite_record(const placement *old, void *block, size_t size, stack_id stack) {
+  frames_note_free(old->record, old->size);
+  write_record(old, block, size, stack);
 }
 
 // --- Allocating
 
 static NOINLINE void *alloc_slowly(size_t size, size_t alignment, stack_id stack) {
+  uint64_t began = frames_begin_slow_path();
   char *block = heap_alloc_aligned(with_extra(size), alignment);
+  frames_end_slow_path(began);
   if (unlikely(!block)) return no_memory();
   placement place = placement_of(block);
   memset(block, 0, place.big ? min_size(size, place.big->size - place.big->zero_tail) : size);
@@ -83,7 +94,7 @@ ALWAYS_INLINE void *alloc_for(size_t size, stack_id stack) {
   size_t slot_bytes = class_bytes(cls);
   zero_slot(block, slot_bytes - EXTRA_BYTES);
   record_write(small_record(block, slot_bytes), block, size, stack, origin);
-  return block;
+  return frames_note_allocation(block, size, stack, origin);
 }
 
 NOINLINE void *track_alloc(size_t size) {
@@ -97,16 +108,35 @@ void *track_alloc_aligned(size_t size, size_t alignment, const os_frame *caller)
 
 // --- Freeing
 
+static NOINLINE void return_to_heap(void *block) {
+  uint64_t began = frames_begin_slow_path();
+  heap_free(block);
+  frames_end_slow_path(began);
+}
+
 static NOINLINE void free_slowly(void *block) {
   if (!block) return;
   placement place = placement_of(block);
-  if (is_recorded(&place, block)) record_erase(place.record);
-  heap_free(block);
+  if (is_recorded(&place, block)) {
+    frames_note_free(place.record, place.size);
+    record_erase(place.record);
+  }
+  return_to_heap(block);
+}
+
+static NOINLINE void free_past_cache(void *block, block_record was) {
+  frames_note_free(&was, record_small_size(&was));
+  return_to_heap(block);
 }
 
 ALWAYS_INLINE void free_small(void *block, size_class cls, block_record *record) {
+  block_record was = *record;
   record_erase(record);
-  if (unlikely(!thread_cache_push(this_thread.cache, cls, block))) heap_free(block);
+  if (likely(thread_cache_push(this_thread.cache, cls, block))) {
+    frames_note_free(&was, record_small_size(&was));
+  } else {
+    free_past_cache(block, was);
+  }
 }
 
 void track_free(void *block) {
@@ -145,8 +175,11 @@ static void *resize_big(const placement *old, void *block, size_t size, stack_id
   uint64_t blocked = os_block_signals();
   block_record before = *old->record;
   record_erase(old->record);
+  uint64_t began = frames_begin_slow_path();
   char *resized = heap_resize(block, with_extra(size));
+  frames_end_slow_path(began);
   if (resized) {
+    frames_note_free(&before, old->size);
     placement place = placement_of(resized);
     zero_growth(resized, old->size, size);
     write_record(&place, resized, size, stack);
@@ -166,7 +199,7 @@ static NOINLINE void *resize_slowly(void *block, size_t size, stack_id stack) {
   bool recorded = is_recorded(&old, block);
   if (recorded && suits(&old, size)) {
     zero_growth(block, old.size, size);
-    write_record(&old, block, size, stack);
+    rewrite_record(&old, block, size, stack);
     return block;
   }
   if (recorded && old.big) return resize_big(&old, block, size, stack);
@@ -178,7 +211,7 @@ static NOINLINE void *resize_slowly(void *block, size_t size, stack_id stack) {
     // Shrinking never fails.
     if (!recorded || size > old.room) return NULL;
     errno = saved_errno;
-    write_record(&old, block, size, stack);
+    rewrite_record(&old, block, size, stack);
     return block;
   }
   memcpy(moved, block, kept);

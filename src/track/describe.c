@@ -11,6 +11,8 @@
 #include "track/check/errors.h"
 #include "track/check/sample.h"
 #include "track/check/sweep.h"
+#include "track/frames/frames.h"
+#include "track/frames/write.h"
 #include "track/origin.h"
 #include "track/scan/survey.h"
 
@@ -21,6 +23,9 @@ typedef struct {
   capture_writer writer;
   scratch memory;
   key_numbers stacks, modules, threads;  // that have been written
+  key_numbers site_numbers;              // by stack, for the frames' records
+  SCRATCH_ARRAY(uint64_t) site_ids;      // by that number, less 1
+  uint64_t last_site_id;
 } description;
 
 static bool is_new(description *self, key_numbers *written, uint64_t key) {
@@ -29,7 +34,8 @@ static bool is_new(description *self, key_numbers *written, uint64_t key) {
   return written->count > count_before;
 }
 
-__attribute__((format(printf, 2, 3))) static void write_note(description *self, const char *format, ...) {
+__attribute__((format(printf, 2, 3))) static void write_note(void *context, const char *format, ...) {
+  description *self = context;
   enum { NOTE_BYTES = 256 };
   char text[NOTE_BYTES];
   va_list arguments;
@@ -144,6 +150,31 @@ static void write_size_classes(description *self, const survey *found) {
   }
 }
 
+// Gives the id of the first site with this stack, which is `id` unless there was one before.
+static uint64_t first_site_of(description *self, stack_id stack, uint64_t id) {
+  uint32_t number = key_number(&self->memory, &self->site_numbers, stack);
+  if (number > self->site_ids.count) (void)SCRATCH_APPEND(&self->memory, &self->site_ids, id);
+  return number && number <= self->site_ids.count ? self->site_ids.items[number - 1] : 0;
+}
+
+static uint64_t refer_to_site(void *context, stack_id stack, uint64_t live_bytes, uint64_t live_blocks) {
+  description *self = context;
+  uint64_t id = first_site_of(self, stack, self->last_site_id + 1);
+  if (id <= self->last_site_id) return id;
+  capture_write_site(&self->writer, &(capture_site){.id = ++self->last_site_id,
+                                                    .stack = refer_to_stack(self, stack),
+                                                    .live_bytes = live_bytes,
+                                                    .live_blocks = live_blocks});
+  return id;
+}
+
+static void write_frames(description *self, const survey *found, bool glance) {
+  self->last_site_id = found->sites.count;
+  for (size_t index = 0; index < found->sites.count; index++)
+    first_site_of(self, (stack_id)found->sites.items[index].stack, index + 1);
+  frames_write(&(frames_output){&self->writer, refer_to_site, write_note, self}, glance);
+}
+
 static void write_process(description *self, const occasion *why, const survey *found, const run_time *time) {
   capture_process process = {.pid = (uint64_t)os_process_id(),
                              .parent_pid = (uint64_t)os_parent_id(),
@@ -188,14 +219,15 @@ bool describe_process(os_file file, const occasion *why, const os_paused *paused
   description self = {0};
   if (checking) sweep_all(why->ending == CAPTURE_SNAPSHOT ? CAPTURE_AT_SWEEP : CAPTURE_AT_EXIT);
   run_time time = origins_run_time();
-  survey found = survey_take(paused, &self.memory);
+  survey found = why->glance ? (survey){.trouble = "this is a glance"} : survey_take(paused, &self.memory);
   capture_begin(&self.writer, buffer, sizeof buffer, write_to_file, &file);
   write_process(&self, why, &found, &time);
-  write_notes(&self, why, &found, paused);
+  if (!why->glance) write_notes(&self, why, &found, paused);
   write_module(&self, PROGRAM_MODULE);
   write_sites(&self, &found, &time);
   write_errors(&self, &time);
   write_size_classes(&self, &found);
+  if (frames.on) write_frames(&self, &found, why->glance);
   scratch_release(&self.memory);
   return capture_end(&self.writer);
 }

@@ -10,6 +10,7 @@ typedef struct {
   unsigned ending;  // CAPTURE_EXITED...
   int status;
   bool forked;
+  bool glance;       // only the latest frames and their leading sites; no thread is paused
   const char *note;  // for the reader of the report; may be NULL
 } occasion;
 

@@ -7,6 +7,7 @@
 
 _Thread_local thread_origin this_origin;
 uint64_t first_cycle;
+_Atomic uint64_t frozen_tick;
 
 static tracked_thread *threads;
 static _Atomic uint64_t threads_seen;

@@ -24,6 +24,9 @@ typedef struct {
 INTERNAL _Thread_local thread_origin this_origin;
 INTERNAL uint64_t first_cycle;  // written at start
 
+// Unless 0, the time that new blocks get: while frames are recorded, that of the frame's start.
+INTERNAL _Atomic uint64_t frozen_tick;
+
 // False if there is no memory.
 bool origins_start(void);
 void origins_after_fork_in_child(void);
@@ -37,7 +40,8 @@ ALWAYS_INLINE uint64_t ticks_now(void) {
 ALWAYS_INLINE uint64_t origin_now(stack_id stack) {
   if (unlikely(!this_origin.entry)) origins_number_thread();
   this_origin.entry->allocations += stack != STACK_OURS;
-  return ticks_now() | this_origin.thread_and_tag;
+  uint64_t frozen = load_relaxed(&frozen_tick);
+  return (unlikely(frozen) ? frozen : ticks_now()) | this_origin.thread_and_tag;
 }
 
 ALWAYS_INLINE uint32_t origins_own_number(void) {

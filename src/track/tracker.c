@@ -11,6 +11,7 @@
 #include "os/signals.h"
 #include "track/birth.h"
 #include "track/deliver.h"
+#include "track/frames/frames.h"
 #include "track/origin.h"
 #include "track/scan/roots.h"
 #include "track/signal_stacks.h"
@@ -44,20 +45,27 @@ static os_paused pause_others(request *asked) {
 static void take_last_capture(void *argument) {
   request *asked = argument;
   os_allow_more_files();
+  frames_stop();
+  bool held = frames_hold();
   os_paused paused = pause_others(asked);
   asked->found = deliver_capture(&asked->why, &paused);
+  if (held) frames_release();
 }
 
 static void take_snapshot(void *argument) {
   request *asked = argument;
   char path[sizeof SNAPSHOT_FOLDER "/" SNAPSHOT_NAME "4294967295"];
   (void)snprintf(path, sizeof path, SNAPSHOT_FOLDER "/" SNAPSHOT_NAME, asked->snapshot_number);
+  if (frames.on && !frames_hold()) return;
   os_file file = os_claim_private(path);
-  if (file < 0) return;
-  os_paused paused = pause_others(asked);
-  describe_process(file, &asked->why, &paused);
-  os_close(file);
-  os_resume_threads();
+  if (file >= 0) {
+    asked->why.glance = frames.on && asked->snapshot_number & SNAPSHOT_GLANCE;
+    os_paused paused = asked->why.glance ? (os_paused){0} : pause_others(asked);
+    describe_process(file, &asked->why, &paused);
+    os_close(file);
+    if (!asked->why.glance) os_resume_threads();
+  }
+  if (frames.on) frames_release();
 }
 
 // Call with the lock.

@@ -9,6 +9,8 @@ other_aliases=(cfree __libc_{reallocarray,mallinfo,mallopt} __posix_memalign)
 # Each of these changes every program that we are loaded into, so a new one is added here on purpose.
 wrappers=(_exit _Exit sigaction signal bsd_signal sysv_signal __sysv_signal sigset
   pthread_create thrd_create dlopen dlmopen dlvsym capset _Fork clone prctl syscall unshare setns)
+# What libpoolhall-frames.so calls.
+own=(poolhall_frame_sign)
 
 exported() {
   nm --dynamic --defined-only "$LIBRARY" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort -u
@@ -21,7 +23,7 @@ test_the_whole_malloc_family_is_exported() {
 
 test_nothing_else_is_exported_but_ph_names_and_wrappers() {
   exported >names
-  printf '%s\n' "${family[@]}" "${other_aliases[@]}" "${wrappers[@]}" >allowed
+  printf '%s\n' "${family[@]}" "${other_aliases[@]}" "${wrappers[@]}" "${own[@]}" >allowed
   assert_equal "$(grep -vxFf allowed names | grep -v '^ph_' || true)" ''
 }
 

@@ -1,7 +1,7 @@
 # Fixtures for the tests of captures and reports, and `make fuzz-capture`.
 
 SAMPLE_SOURCES := tests/report/sample.c src/capture/writer.c
-FUZZED_SOURCES := tests/report/fuzz.c src/cli/message.c $(filter-out %/frames.c,$(wildcard src/cli/frames/*.c)) \
+FUZZED_SOURCES := tests/report/fuzz.c src/cli/message.c $(addprefix src/cli/frames/,play.c hitches.c trends.c) \
   $(filter-out %/report.c %/reporter.c,$(wildcard src/cli/report/*.c))
 FUZZ_SECONDS ?= 60
 

@@ -56,6 +56,10 @@ static inline bool period_is_start_up(const capture *from, const capture_period 
   return period->id == 1 && !from->play->sliced;
 }
 
+static inline double play_per_frame(const play_findings *play, uint64_t total) {
+  return (double)total / (double)MAX(play->played_frames, 1);
+}
+
 // A word for programs, such as "memory".
 const char *hitch_cause_name(hitch_cause cause);
 

@@ -80,6 +80,8 @@ static void settle_names(session *run) {
 
 // A mistake must show before an hour of play, not after.
 static void check_paths(const option_values *options) {
+  const char *log_obstacle = options->log_file ? output_obstacle(options->log_file, false) : NULL;
+  if (log_obstacle) fail_usage("cannot write %s: %s", options->log_file, log_obstacle);
   const char *patterns[] = REPORTER_PATHS(*options);
   for (size_t index = 0; index < REPORTER_PATH_COUNT; index++) {
     g_autofree char *path = patterns[index] ? output_path(patterns[index], 0, true) : NULL;

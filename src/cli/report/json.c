@@ -3,6 +3,7 @@
 #include "cli/report/json_report.h"
 
 #include "cli/report/error_kinds.h"
+#include "cli/report/json_play.h"
 #include "cli/report/page.h"
 #include "cli/report/progress.h"
 #include "cli/report/text_error.h"
@@ -47,6 +48,11 @@ static json_object *stack_or_null(document *doc, uint64_t stack, bool null_if_no
                              g_string_free(g_string_append_c(encoded, ']'), FALSE),
                              json_object_free_userdata);
   return array;
+}
+
+static json_object *stack_of_site(void *context, uint64_t site) {
+  document *doc = context;
+  return stack_or_null(doc, site_at(doc->found->from, site)->stack, false);
 }
 
 static json_object *thread_or_null(const capture *from, uint64_t thread) {
@@ -208,12 +214,17 @@ void write_json_report(FILE *out, const findings *found, const option_values *op
   write_list(&doc, "notes", from->note_table, 1, note_entry);
   write_list(&doc, "errors", found->errors, 0, error_entry);
   write_list(&doc, "lost", found->lost, 0, lost_entry);
-  write_list(&doc, "growing", found->growing, 0, site_entry);
   if (from->process->scanned && options->reachable) write_list(&doc, "reachable", found->kept, 0, site_entry);
   if (!from->process->scanned && !found->earlier) write_list(&doc, "live", found->kept, 0, site_entry);
   write_list(&doc, "size_classes", from->size_class_table, 1, size_class_entry);
   write_list(&doc, "modules", from->module_table, 1, module_entry);
-  fputs(",\n\"frames\":{\"source\":null,\"count\":0,\"worst\":[]}}\n", out);
+  if (found->play && !found->earlier) {
+    write_json_play(out, found, (stack_speller){stack_of_site, &doc});
+  } else {
+    write_list(&doc, "growing", found->growing, 0, site_entry);
+    fputs(",\n\"frames\":{\"source\":null,\"count\":0,\"worst\":[]}", out);
+  }
+  fputs("}\n", out);
   g_free(leak_by_site);
 }
 

@@ -44,3 +44,14 @@ void put_tag(page *sheet, uint64_t tag) {
   const capture_tag *which = tag_at(sheet->found->from, tag);
   if (tag) put(sheet, PLAIN, " in %s \"%s\"", tag_kind_name(which), which->name.bytes);
 }
+
+void put_label(page *sheet, const char *label) {
+  put(sheet, PLAIN, "  %-12s", label);
+}
+
+void put_omitted(page *sheet, guint count, const char *noun) {
+  if (count <= sheet->top || !sheet->top) return;
+  put_line(sheet, FAINT, "... and %s; --top or --full shows more.",
+           count_in_words(count - sheet->top, noun).text);
+  end_line(sheet);
+}

@@ -19,6 +19,12 @@ void put(page *sheet, style look, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void end_line(page *sheet);
 #define put_line(sheet, look, ...) (put(sheet, look, __VA_ARGS__), end_line(sheet))
 
+// Starts a line of the summary.
+void put_label(page *sheet, const char *label);
+
+// Says how many of `count` entries were beyond --top, if any.
+void put_omitted(page *sheet, guint count, const char *noun);
+
 // Writes ` on thread "name"`, or nothing for no thread.
 void put_thread(page *sheet, uint64_t thread);
 

@@ -3,6 +3,7 @@
 #include "cli/report/progress.h"
 #include "cli/report/render.h"
 #include "cli/report/text_error.h"
+#include "cli/report/text_play.h"
 #include "cli/report/text_rules.h"
 #include "cli/report/text_stack.h"
 #include "cli/report/text_summary.h"
@@ -65,13 +66,6 @@ static void put_leak(page *sheet, guint rank, const leak *each) {
   }
   put_origin(sheet, site);
   if (each->held_count) put_held(sheet, each);
-  end_line(sheet);
-}
-
-static void put_omitted(page *sheet, guint count, const char *noun) {
-  if (count <= sheet->top || !sheet->top) return;
-  put_line(sheet, FAINT, "... and %s; --top or --full shows more.",
-           count_in_words(count - sheet->top, noun).text);
   end_line(sheet);
 }
 
@@ -161,6 +155,7 @@ void render_text(FILE *out, const findings *found, const option_values *options)
     put_errors(&sheet);
     put_leaks(&sheet);
     if (options->reachable || !found->from->process->scanned) put_kept(&sheet);
+    if (found->play) put_play(&sheet);
   }
   put_summary(&sheet);
   if (options->gen_suppressions && findings_are_bad(found)) {

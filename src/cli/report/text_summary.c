@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "cli/report/text_error.h"
+#include "cli/report/text_play.h"
 #include "cli/report/text_stack.h"
 #include "cli/report/words.h"
 
 // With the totals and hints, these fit 24 lines.
 enum { MAX_RANKED = 7, MAX_RANKED_ERRORS = 3, MAX_MODULES = 4, MAX_RULES = 3, MAX_COMMAND_LETTERS = 60 };
+enum { MAX_RANKED_BESIDE_FRAMES = 2 };
 
 static void put_ending(page *sheet, const capture_process *process) {
   const char *signal_name = process->status < NSIG ? sigabbrev_np((int)process->status) : NULL;
@@ -38,10 +40,6 @@ static void put_process(page *sheet) {
   put(sheet, PLAIN, ") ");
   put_ending(sheet, process);
   end_line(sheet);
-}
-
-static void put_label(page *sheet, const char *label) {
-  put(sheet, PLAIN, "  %-12s", label);
 }
 
 static void start_rank(page *sheet, guint rank, amount size, int bytes_column) {
@@ -118,6 +116,7 @@ static void put_lost(page *sheet) {
   put_line(sheet, PLAIN, ", in %s", count_in_words(found->leaks->len, "leak").text);
   int column = bytes_column_of(found->leaks);
   guint limit = MIN(sheet->top, found->errors->len ? MAX_RANKED - MAX_RANKED_ERRORS : MAX_RANKED);
+  if (found->play) limit = MIN(limit, MAX_RANKED_BESIDE_FRAMES);
   guint rank = 0;
   amount rest = {0};
   for (guint index = 0; index < found->leaks->len; index++) {
@@ -250,6 +249,7 @@ void put_summary(page *sheet) {
   if (sheet->found->earlier) {
     put_growth(sheet);
   } else {
+    if (sheet->found->play) put_play_summary(sheet);
     put_errors(sheet);
     put_lost(sheet);
     put_suppressed(sheet);

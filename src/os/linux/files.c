@@ -35,6 +35,20 @@ os_file os_claim_private(const char *path) {
   return -EACCES;
 }
 
+void *os_map_new_file(const char *path, size_t size) {
+  static char zeros[4 * KIB];
+  os_file file =
+      (os_file)SYSCALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (file < 0) return NULL;
+  // Written out, since a hole on a full disk would raise SIGBUS later.
+  size_t written = 0;
+  while (written < size && os_write_all(file, zeros, sizeof zeros)) written += sizeof zeros;
+  long base =
+      written < size ? -ENOSPC : SYSCALL(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  os_close(file);
+  return syscall_failed(base) ? NULL : (void *)base;
+}
+
 os_file os_create_nameless(void) {
   return (os_file)SYSCALL(memfd_create, "poolhall capture", 0);
 }

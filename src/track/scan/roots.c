@@ -4,6 +4,7 @@
 #include "os/address_space.h"
 #include "os/os.h"
 #include "os/probe.h"
+#include "track/frames/memory.h"
 #include "track/signal_stacks.h"
 
 enum { MOST_OWN_MAPPINGS = 16, HANDLE_BITS = 14, HANDLE_SLOTS = 1 << HANDLE_BITS, HANDLE_PROBES = 32 };
@@ -118,6 +119,12 @@ static void leave_out_signal_stack(uintptr_t start, size_t size, void *context) 
   if (!leave_out_dead_part_for_any(context, start, start + size)) leave_out(start, size, context);
 }
 
+static void leave_out_scratch(search *self, const scratch *memory) {
+  for (const scratch_chunk *chunk = memory->chunks; chunk; chunk = chunk->next) {
+    leave_out((uintptr_t)chunk, chunk->size, self);
+  }
+}
+
 static void leave_out_ours(search *self, const census *blocks) {
   for (const address_range *own = own_mappings; own < own_mappings + own_mapping_count; own++) {
     add_range(self, &self->left_out, own->start, own->end);
@@ -131,9 +138,8 @@ static void leave_out_ours(search *self, const census *blocks) {
   for (const address_range *own = blocks->own.items; own < blocks->own.items + blocks->own.count; own++) {
     add_range(self, &self->left_out, own->start, own->end);
   }
-  for (const scratch_chunk *chunk = self->memory->chunks; chunk; chunk = chunk->next) {
-    leave_out((uintptr_t)chunk, chunk->size, self);
-  }
+  leave_out_scratch(self, frames_memory());
+  leave_out_scratch(self, self->memory);
 }
 
 static void subtract(search *self, address_ranges *roots) {

@@ -1,0 +1,19 @@
+// What the process has used of the machine, and a log that cannot harm it. Nothing here changes errno or
+// keeps a descriptor.
+
+#pragma once
+
+#include "os/base.h"
+
+typedef struct {
+  uint64_t faults, cpu_ns;
+} os_usage;
+
+typedef enum { OS_THIS_THREAD, OS_WHOLE_PROCESS } os_scope;
+os_usage os_usage_of(os_scope scope);
+
+// 0 if the system does not say.
+uint64_t os_resident_bytes(void);
+
+// Appends to the file at `path`, or with NULL to standard error. A reader that has gone raises no signal.
+void os_log_to(const char *path, const char *text, size_t length);

@@ -1,0 +1,205 @@
+#include "track/frames/frames.h"
+
+#include <string.h>
+
+#include "os/lock.h"
+#include "os/usage.h"
+#include "track/frames/log.h"
+#include "track/frames/memory.h"
+
+enum { NS_PER_SECOND = 1000000000, NAME_BYTES = 256 };
+
+frame_clock frames;
+
+// Guarded by `lock`, under which no other lock is taken.
+static struct {
+  os_lock lock;
+  frame_history *past;
+  sign_judge judge;
+  uint64_t budget_ns;
+  uint64_t start_ns;  // of the open frame
+  uint64_t resident_bytes, resident_ns;
+  os_usage process_usage;
+  bool stopped, has_presenters;
+  char named_call[NAME_BYTES];
+} recorder;
+
+static _Thread_local bool holds_lock;
+static _Thread_local os_usage thread_usage;  // as this thread last ended a frame
+
+// False in a signal handler that has interrupted the holder.
+static bool enter(void) {
+  if (holds_lock) return false;
+  holds_lock = true;
+  os_lock_take(&recorder.lock);
+  return true;
+}
+
+void frames_release(void) {
+  os_lock_drop(&recorder.lock);
+  holds_lock = false;
+}
+
+static bool is_sliced(void) {
+  return recorder.judge.source.rank == RANK_TIMER;
+}
+
+static uint64_t ns_per_tick(const run_time *now) {
+  return now->elapsed_ns / (now->elapsed_ticks + 1) + 1;
+}
+
+// Reading it takes three system calls, which very short frames should not each pay for.
+static uint64_t resident_bytes(uint64_t now_ns) {
+  enum { STALE_NS = 4000000 };
+  if (!recorder.resident_bytes || now_ns - recorder.resident_ns >= STALE_NS) {
+    recorder.resident_bytes = os_resident_bytes();
+    recorder.resident_ns = now_ns;
+  }
+  return recorder.resident_bytes;
+}
+
+static void add_usage(capture_period *frame) {
+  os_usage *before = is_sliced() ? &recorder.process_usage : &thread_usage;
+  os_usage now = os_usage_of(is_sliced() ? OS_WHOLE_PROCESS : OS_THIS_THREAD);
+  frame->faults = not_negative((int64_t)(now.faults - before->faults));
+  frame->cpu_ns = not_negative((int64_t)(now.cpu_ns - before->cpu_ns));
+  *before = now;
+}
+
+// Gives the figures of the open frame, which ends at `end_ns`. Without `booking`, it has no calls.
+static capture_period measure(uint64_t end_ns, const run_time *now, bool booking) {
+  capture_period frame = ledger_sums();
+  frame.frames = 1;
+  frame.start_ns = recorder.start_ns;
+  frame.duration_ns = frame.longest_ns = not_negative((int64_t)(end_ns - recorder.start_ns));
+  frame.slow_ns = frame.slow_ns * ns_per_tick(now) >> CYCLES_PER_TICK_BITS;
+  frame.resident_bytes = resident_bytes(now->elapsed_ns);
+  if (booking) add_usage(&frame);
+  recorder.start_ns += frame.duration_ns;
+  return frame;
+}
+
+static void finish(const capture_period *frame) {
+  ledger_end_frame(frame->id - 1, (uint32_t)(recorder.start_ns / NS_PER_SECOND));
+  if (!is_sliced() || frame->allocations || frame->frees) log_frame(frame);
+}
+
+static void end_slice(uint64_t end_ns, const run_time *now, bool booking) {
+  if (booking) journals_book_all();
+  capture_period frame = measure(end_ns, now, booking);
+  history_add(recorder.past, &frame, recorder.budget_ns, true);
+  finish(&frame);
+}
+
+// No thread watches the clock. The first allocation after a slice ends it, and any idle ones since.
+static void end_due_slices(void) {
+  run_time now = origins_run_time();
+  for (bool first = true; now.elapsed_ns >= recorder.start_ns + recorder.budget_ns; first = false) {
+    store_relaxed(&frames.start_tick, now.elapsed_ticks);
+    end_slice(recorder.start_ns + recorder.budget_ns, &now, first);
+  }
+  // The ticks' rate is known only as well as the run is long.
+  uint64_t ticks_left = (recorder.start_ns + recorder.budget_ns - now.elapsed_ns) / ns_per_tick(&now);
+  store_relaxed(&frames.slice_end_tick,
+                now.elapsed_ticks + 1 + (ticks_left < now.elapsed_ticks ? ticks_left : now.elapsed_ticks));
+}
+
+NOINLINE void *frames_note_slowly(ledger_event event, void *block) {
+  if (!enter()) return block;
+  if (ticks_now() >= load_relaxed(&frames.slice_end_tick)) end_due_slices();
+  journal_make_room();
+  (void)journal_try_append(event);
+  frames_release();
+  return block;
+}
+
+// Every block of a frame bears its first tick, which tells exactly whether it dies in that frame.
+static void start_new_tick(const run_time *now) {
+  uint64_t tick = load_relaxed(&frames.start_tick);
+  raise_to(&tick, now->elapsed_ticks);
+  store_relaxed(&frames.start_tick, tick + 1);
+  store_relaxed(&frozen_tick, tick + 1);
+  store_relaxed(&frames.slice_end_tick, UINT64_MAX);
+}
+
+static void end_frames(const frame_sign *sign) {
+  run_time now = origins_run_time();
+  sign_verdict verdict = signs_judge(&recorder.judge, sign, now.elapsed_ns);
+  if (!verdict.frames) return;
+  start_new_tick(&now);
+  journals_book_all();
+  if (verdict.is_first) log_source(sign->name);
+  for (unsigned each = 0; each < verdict.frames; each++) {
+    capture_period frame = measure(recorder.judge.ends_ns[each], &now, each == 0);
+    frame.present_ns = sign->present_ns;
+    if (verdict.is_first) history_restart(recorder.past, &frame);
+    if (!verdict.is_first) history_add(recorder.past, &frame, recorder.budget_ns, false);
+    finish(&frame);
+  }
+  if (verdict.is_first) ledger_forget_past();
+}
+
+void frames_take_sign(const frame_sign *sign) {
+  if (!frames.on || !enter()) return;
+  recorder.has_presenters |= sign->rank == RANK_TIMER;
+  if (!recorder.stopped && sign->rank != RANK_TIMER) end_frames(sign);
+  frames_release();
+}
+
+bool frames_hold(void) {
+  enum { TRIES = 100, PAUSE_MS = 1 };
+  if (!frames.on || holds_lock) return false;
+  holds_lock = true;
+  for (int tries = 0; !os_lock_try(&recorder.lock); tries++) {
+    if (tries == TRIES) return holds_lock = false;
+    os_wait(&(_Atomic uint32_t){0}, 0, PAUSE_MS);
+  }
+  if (is_sliced() && !recorder.stopped) end_due_slices();
+  return true;
+}
+
+void frames_stop(void) {
+  if (!frames_hold()) return;
+  run_time now = origins_run_time();
+  if (is_sliced() && !recorder.stopped) end_slice(now.elapsed_ns, &now, true);
+  recorder.stopped = true;
+  store_relaxed(&frames.slice_end_tick, UINT64_MAX);
+  frames_release();
+}
+
+frames_view frames_look(void) {
+  bool uncalled = recorder.named_call[0] && recorder.judge.source.rank != RANK_NAMED_CALL;
+  return (frames_view){.past = recorder.past,
+                       .source = is_sliced() ? "timer" : recorder.judge.source.name,
+                       .sliced = is_sliced(),
+                       .lacks_presenters = !recorder.has_presenters,
+                       .uncalled_name = uncalled ? recorder.named_call : NULL,
+                       .budget_ns = recorder.budget_ns,
+                       .second = (uint32_t)(origins_run_time().elapsed_ns / NS_PER_SECOND)};
+}
+
+static _Thread_local bool entered_for_fork;
+
+static void before_fork(void) {
+  entered_for_fork = enter();
+}
+
+static void after_fork(void) {
+  if (entered_for_fork) frames_release();
+}
+
+static void after_fork_in_child(void) {
+  journals_after_fork_in_child();
+  recorder.process_usage = thread_usage = (os_usage){0};
+  after_fork();
+}
+
+bool frames_start(const option_values *options) {
+  recorder.past = frames_memory_take(sizeof *recorder.past);
+  if (!recorder.past || !ledger_start() || !log_start(options)) return false;
+  recorder.budget_ns = options->frame_budget;
+  if (options->frame_at) strncpy(recorder.named_call, options->frame_at, NAME_BYTES - 1);
+  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+  frames.on = true;
+  return true;
+}

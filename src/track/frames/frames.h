@@ -1,0 +1,78 @@
+// Records memory frame by frame. The tracker tells of each call, and signs or the clock end the frames.
+// Ending a frame only writes records: it frees and resets nothing of the game's.
+
+#pragma once
+
+#include "options/options.h"
+#include "track/frames/history.h"
+#include "track/frames/journal.h"
+#include "track/frames/signs.h"
+#include "track/origin.h"
+
+// Every call reads these, and only the end of a frame writes them.
+typedef struct {
+  _Alignas(CACHE_LINE_BYTES) bool on;  // written at start
+  _Atomic uint64_t start_tick;
+  _Atomic uint64_t slice_end_tick;  // or never, once a sign has come
+} frame_clock;
+INTERNAL frame_clock frames;
+
+// Call once, after origins_start and birth_note. False if there is no memory.
+bool frames_start(const option_values *options);
+
+// Ends the open slice, and no frame after it: the process may go on under a filter of its system calls.
+void frames_stop(void);
+
+void frames_take_sign(const frame_sign *sign);
+
+// --- For the tracker's calls
+
+// Gives `block`, so that it can be a tail call.
+void *frames_note_slowly(ledger_event event, void *block);
+
+ALWAYS_INLINE void *frames_note_allocation(void *block, size_t size, stack_id stack, uint64_t origin) {
+  if (likely(!frames.on)) return block;
+  ledger_event event = event_of(EVENT_ALLOCATED, stack, size);
+  bool slice_goes_on = low_bits(origin, TIME_BITS) < load_relaxed(&frames.slice_end_tick);
+  return likely(slice_goes_on && journal_try_append(event)) ? block : frames_note_slowly(event, block);
+}
+
+ALWAYS_INLINE void frames_note(ledger_event event) {
+  if (unlikely(!journal_try_append(event))) frames_note_slowly(event, NULL);
+}
+
+ALWAYS_INLINE ledger_event frames_free_event(const block_record *record, size_t size) {
+  bool young = record_time(record) >= load_relaxed(&frames.start_tick);
+  return event_of(young ? EVENT_DIED_YOUNG : EVENT_FREED, record_stack(record), size);
+}
+
+ALWAYS_INLINE void frames_note_free(const block_record *record, size_t size) {
+  if (unlikely(frames.on)) frames_note(frames_free_event(record, size));
+}
+
+// These go around a call into the heap that may take a lock or enter the kernel.
+ALWAYS_INLINE uint64_t frames_begin_slow_path(void) {
+  return unlikely(frames.on) ? os_cycles() : 0;
+}
+
+ALWAYS_INLINE void frames_end_slow_path(uint64_t began) {
+  if (unlikely(began)) frames_note(event_of(EVENT_SLOW_PATH, STACK_OURS, os_cycles() - began));
+}
+
+// --- For a capture
+
+typedef struct {
+  const frame_history *past;
+  const char *source;
+  bool sliced;
+  bool lacks_presenters;      // the library that finds them is not loaded
+  const char *uncalled_name;  // that was to end frames, or NULL
+  uint64_t budget_ns;
+  uint32_t second;  // of the run
+} frames_view;
+
+// Keeps the records still until frames_release, if that can be done soon: the caller may be a signal handler
+// that has interrupted the recording. Gives whether it could.
+bool frames_hold(void);
+void frames_release(void);
+frames_view frames_look(void);
