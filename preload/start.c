@@ -38,6 +38,9 @@ COLD void start_library(void) {
     checking = options.check && check_start(&options);
     engine_watcher.guards = checking;
     if (options.frames) frame_signs_start();
+    // Under check, the reserve would cost memory and gain nothing.
+    if (checking && !options.frames && options.background == BACKGROUND_AUTO)
+      options.background = BACKGROUND_OFF;
     served_by = checking ? BY_CHECKER : BY_TRACKER;
   } else if (options.forgive && forgive_start(&options)) {
     served_by = BY_FORGIVER;

@@ -39,8 +39,8 @@ enum {
     "Which blocks get a page that stops a stray read or write at its instruction")                          \
   X(guard_side, "guard-side", CHOICE, GUARD_SIDE_AUTO, "auto|end|start", FOR_CHECK,                         \
     "Which end of a block touches that page; auto is the start for a quarter of the sample")                \
-  X(quarantine, "quarantine", SIZE, 8 << 20, "SIZE", FOR_RUN | FOR_CHECK,                                   \
-    "Under check and --forgive, reuse a block only once this much has been freed after it")                 \
+  X(quarantine, "quarantine", SIZE, 1 << 20, "SIZE", FOR_RUN | FOR_CHECK,                                   \
+    "Under check and --forgive, reuse a block only once this much (1M) is freed after it")                  \
   X(abort, "abort", FLAG, false, "", FOR_CHECK,                                                             \
     "Stop with SIGABRT at the first error, for a debugger or a core dump")                                  \
   X(frames, "frames", FLAG, false, "", 0,                                                                   \

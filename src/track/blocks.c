@@ -6,6 +6,7 @@
 #include "heap/big_block.h"
 #include "heap/heap.h"
 #include "os/probe.h"
+#include "track/fill.h"
 #include "track/frames/frames.h"
 #include "track/origin.h"
 
@@ -73,17 +74,6 @@ static NOINLINE void *alloc_slowly(size_t size, size_t alignment, stack_id stack
   return block;
 }
 
-// Zeroes a slot up to its record. Stores that overlap cost less than a branch on the size.
-ALWAYS_INLINE void zero_slot(char *block, size_t record_at) {
-  enum { STEP = MIN_ALIGNMENT, STORES = 4 };
-#pragma GCC unroll 4
-  for (size_t store = 0; store < STORES; store++) memset(block + min_size(store * STEP, record_at), 0, STEP);
-  for (size_t at = STORES * STEP; unlikely(at < record_at); at += STEP) {
-    memset(block + at, 0, STEP);
-    OPAQUE(at);
-  }
-}
-
 // Makes no call once it has the block, and so leaves no copy of the pointer on the stack.
 ALWAYS_INLINE void *alloc_for(size_t size, stack_id stack) {
   if (unlikely(size > TABLED_SIZE_MAX - EXTRA_BYTES)) return alloc_slowly(size, MIN_ALIGNMENT, stack);
@@ -92,7 +82,7 @@ ALWAYS_INLINE void *alloc_for(size_t size, stack_id stack) {
   if (unlikely(!block)) return alloc_slowly(size, MIN_ALIGNMENT, stack);
   uint64_t origin = origin_now(stack);
   size_t slot_bytes = class_bytes(cls);
-  zero_slot(block, slot_bytes - EXTRA_BYTES);
+  fill_in_steps(block, 0, slot_bytes);
   record_write(small_record(block, slot_bytes), block, size, stack, origin);
   return frames_note_allocation(block, size, stack, origin);
 }

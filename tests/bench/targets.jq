@@ -65,11 +65,25 @@ def leaks_targets:
     ({value: (tracked("bytes_per_block") - .medians.glibc.bytes_per_block)} | at_most("a block over glibc's"; 16; " bytes"))
   end;
 
+def over_glibc($variant): ratio(.medians[$variant].cost; .medians.glibc.cost);
+def ratio_at_most($what; $target): select(.value) | row($what; .value | times; "at most \($target)x"; .value <= $target);
+
+# With default options, check's three queues hold up to 17 MiB.
+def check_targets:
+  map(select(.name != "lua")) as $games
+  | (.[] | select(.medians["poolhall-check"] and .medians["poolhall-forgive"] | not) | [.name, "failed", "runs", "MISSED"]),
+    ($games | most(named(over_glibc("poolhall-check"))) | ratio_at_most("check on the games against glibc, most"; 1.5)),
+    (.[] | select(.name == "lua") | {value: over_glibc("poolhall-check")} | ratio_at_most("check on lua against glibc"; 2.5)),
+    (most(named((.medians["poolhall-check"].rss_mib // empty) - 2 * (.medians.glibc.rss_mib // empty)))
+     | at_most("check's peak RSS over 2x glibc's, most"; 17; " MiB")),
+    ($games | most(named(over_glibc("poolhall-forgive"))) | ratio_at_most("forgive on the games against glibc, most"; 1));
+
 def targets_of($suite):
   if $suite | startswith("frames") then frames_targets, memory_target
   elif $suite == "throughput" or $suite == "commands" then throughput_targets, memory_target
   elif $suite == "games" then games_targets, memory_target
   elif $suite == "leaks" then leaks_targets
+  elif $suite == "check" then check_targets
   elif $suite == "startup" then startup_targets
   elif $suite == "give-back" then most(named(100 - ours("returned_percent"))) | at_most("kept after 10 s, most"; 10; "%")
   elif $suite == "soak" then

@@ -75,7 +75,7 @@ ALWAYS_INLINE void *open_small(char *slot, size_t slot_bytes, size_t front, size
   block_record *record = small_record(slot, slot_bytes);
   checked it = {slot, slot + front, size, slot_bytes - front - sizeof *record, (block_head *)slot,
                 0,    record,       NULL};
-  fill_steps(it.block, byte, it.room);
+  fill_slot(it.block, byte, it.room);
   sentinels_write_quickly(&it);
   publish(&it, stack);
   return it.block;

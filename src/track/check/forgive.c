@@ -5,16 +5,14 @@
 #include "heap/big_block.h"
 #include "heap/tool.h"
 #include "os/message.h"
-#include "track/check/layout.h"
 #include "track/check/quarantine.h"
 #include "track/check/strays.h"
+#include "track/fill.h"
 
 // A live block's slot ends in the heap's padding, a mark, and four bytes for the next block to underrun.
 // A block whose mark has been overwritten is never freed, which is safe. A big block's mark is with its run.
 typedef uint32_t __attribute__((may_alias)) live_mark;
 enum { TAIL_BYTES = 8 };
-
-static quarantine freed;
 
 ALWAYS_INLINE uint32_t mark_for(const void *block) {
   return (uint32_t)(uintptr_t)block ^ UINT32_C(0x9e3779b9);
@@ -51,17 +49,12 @@ static size_t usable_of(placement place) {
 
 static void release(const held_block *blocks, size_t count) {
   for (const held_block *held = blocks; held < blocks + count; held++) {
-    // The slot has left the processor's cache, and will soon be zeroed for its next block.
-    __builtin_prefetch(held->slot, 1);
-    __builtin_prefetch((char *)held->slot + held->bytes - 1, 1);
     if (unlikely(!heap_try_free(this_thread.cache, held->slot))) heap_free(held->slot);
   }
 }
 
 bool forgive_start(const option_values *options) {
-  enum { TYPICAL_SLOT_BYTES = 64 };
-  size_t limit = options->quarantine;
-  if (quarantine_start(&freed, limit, limit / TYPICAL_SLOT_BYTES, release)) return true;
+  if (quarantines_start(options->quarantine, false, release)) return true;
   complain("there is no memory for the quarantine; going on with padding alone");
   return false;
 }
@@ -77,7 +70,7 @@ static void *mark_live(void *block) {
 NOINLINE void *forgive_alloc_aligned(size_t size, size_t alignment) {
   size_t bytes = max_size(size, size + TAIL_BYTES);
   char *block = heap_alloc_aligned(bytes, alignment);
-  if (unlikely(!block) && quarantine_empty(&freed)) block = heap_alloc_aligned(bytes, alignment);
+  if (unlikely(!block) && quarantines_empty()) block = heap_alloc_aligned(bytes, alignment);
   if (unlikely(!block)) {
     errno = ENOMEM;
     return NULL;
@@ -94,7 +87,7 @@ void *forgive_alloc(size_t size) {
   char *block = thread_cache_pop(this_thread.cache, cls);
   if (unlikely(!block)) return forgive_alloc_aligned(size, MIN_ALIGNMENT);
   size_t slot_bytes = class_bytes(cls);
-  fill_steps(block, 0, slot_bytes);
+  fill_slot(block, 0, slot_bytes);
   *small_mark(block, slot_bytes) = mark_for(block);
   return block;
 }
@@ -107,10 +100,10 @@ static NOINLINE void free_slowly(void *block) {
     return;
   }
   *place.mark = 0;
-  if (quarantine_refuses(&freed, place.bytes)) {
+  if (quarantine_refuses(place.bytes)) {
     heap_free(block);
   } else {
-    quarantine_add(&freed, block, place.bytes);
+    quarantine_add_now(&long_wait, &(held_block){block, place.bytes}, 1);
   }
 }
 
@@ -119,7 +112,7 @@ void forgive_free(void *block) {
   placement place = likely(cls) ? small_placement(block, cls) : (placement){0};
   if (unlikely(!place.mark)) return free_slowly(block);
   *place.mark = 0;
-  quarantine_add(&freed, block, place.bytes);
+  quarantine_add_small(block, place.bytes);
 }
 
 size_t forgive_usable_size(void *block) {

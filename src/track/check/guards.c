@@ -39,7 +39,7 @@ size_t guards_close(const checked *it, bool keep_contents) {
   size_t data = data_bytes(it);
   if (!keep_contents) os_discard(it->slot, data);
   if (tracker_will_report()) os_protect(it->slot - page, data + 2 * page, false);
-  return keep_contents ? data : page;
+  return (keep_contents ? data : 0) + page;
 }
 
 bool guards_explain_fault(const siginfo_t *details, const void *context) {

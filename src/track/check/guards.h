@@ -10,7 +10,7 @@
 // Gives the block's run, with the note's front, room and guard filled in, or NULL. The memory is zero.
 run *guards_map(size_t size, size_t alignment, guard_side side);
 
-// Closes a freed block, and gives how much memory it holds. Without `keep_contents`, that is next to none.
+// Closes a freed block, and gives how much memory it may hold. Without `keep_contents`, that is a page.
 size_t guards_close(const checked *it, bool keep_contents);
 
 // For the handler of SIGSEGV. If the fault is at one of our pages, reports it, opens the page so that the

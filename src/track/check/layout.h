@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+#include "track/fill.h"
 #include "track/record.h"
 
 enum { NEW_BYTE = 0xcd, FREED_BYTE = 0xdd, SENTINEL_BYTE = 0xfd };
@@ -161,21 +162,4 @@ ALWAYS_INLINE size_t filled_bytes(const checked *it) {
 enum { REAR_WORDS = REAR_SENTINEL_BYTES_MAX / sizeof(uint64_t) };
 ALWAYS_INLINE char *rear_word(const checked *it, size_t index) {
   return it->block + min_size(it->size + index * sizeof(uint64_t), it->room - sizeof(uint64_t));
-}
-
-// Writes whole steps that overlap, which costs less than a branch on the size. `bytes` is a multiple of
-// the step, and not 0.
-ALWAYS_INLINE void fill_steps(char *start, int byte, size_t bytes) {
-  enum { STEP = MIN_ALIGNMENT, STORES = 4, CALL_BYTES = 256 };
-  if (unlikely(bytes > CALL_BYTES)) {
-    memset(start, byte, bytes);
-    return;
-  }
-#pragma GCC unroll 4
-  for (size_t store = 0; store < STORES; store++)
-    memset(start + min_size(store * STEP, bytes - STEP), byte, STEP);
-  for (size_t at = (size_t)STORES * STEP; unlikely(at < bytes); at += STEP) {
-    memset(start + at, byte, STEP);
-    OPAQUE(at);
-  }
 }

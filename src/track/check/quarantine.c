@@ -5,14 +5,32 @@
 
 static _Atomic size_t total;  // changed under the lock
 
-bool quarantine_start(quarantine *self, size_t limit, size_t capacity, quarantine_release *release) {
+enum { TYPICAL_SLOT_BYTES = 64, BATCHES_PER_LONG_WAIT = 16 };
+#define LONG_WAIT_BYTES_MIN (8 * MIB)
+
+quarantine short_wait, long_wait;
+static quarantine_release *release;
+static bool varying;
+
+static bool start(quarantine *self, size_t limit, size_t capacity) {
   // Room for a batch beyond the capacity lets it come in before others leave.
-  *self =
-      (quarantine){.release = release, .limit = limit, .capacity = capacity + 2 * (size_t)QUARANTINE_BATCH};
+  *self = (quarantine){.limit = limit, .capacity = capacity + 2 * (size_t)QUARANTINE_BATCH};
   size_t bytes = round_up(self->capacity * sizeof *self->ring, os_page_size());
   self->ring = os_map_sparse(bytes);
   if (self->ring) roots_leave_out(self->ring, bytes);
   return self->ring;
+}
+
+bool quarantines_start(size_t limit, bool vary, quarantine_release *releaser) {
+  release = releaser;
+  varying = vary;
+  size_t longer = limit ? max_size(limit, LONG_WAIT_BYTES_MIN) : 0;
+  return start(&short_wait, limit, limit / TYPICAL_SLOT_BYTES) &&
+         start(&long_wait, longer, longer / (vary ? 2 * TYPICAL_SLOT_BYTES : PAGE_BYTES));
+}
+
+bool quarantine_start_long(quarantine *self, size_t least_bytes) {
+  return start(self, long_wait.limit, long_wait.limit / least_bytes);
 }
 
 static size_t wrapped(const quarantine *self, size_t index) {
@@ -56,7 +74,13 @@ static size_t exchange(quarantine *self, const held_block *blocks, size_t count,
     store_relaxed(&total, others + self->bytes);
     more = self->bytes > limit;
     heap_tool_leave(cache);
-    self->release(leaving, leaving_count);
+    // They have left the processor's cache while they waited.
+    for (const held_block *held = leaving; held < leaving + leaving_count; held++) {
+      __builtin_prefetch(held->slot, 1);
+      __builtin_prefetch((char *)held->slot + min_size(held->bytes / 2, 2 * (size_t)CACHE_LINE_BYTES), 1);
+      __builtin_prefetch((char *)held->slot + held->bytes - 1, 1);
+    }
+    release(leaving, leaving_count);
     released += leaving_count;
   }
   return released;
@@ -66,13 +90,24 @@ void quarantine_add_now(quarantine *self, const held_block *blocks, size_t count
   exchange(self, blocks, count, self->limit);
 }
 
-NOINLINE void quarantine_add_slowly(quarantine *self, void *slot, size_t bytes) {
-  quarantine_add_now(self, &(held_block){slot, bytes}, 1);
+void quarantine_add_batch(quarantine_batch *batch) {
+  bool waits_long = varying && ++batch->number % BATCHES_PER_LONG_WAIT == 0;
+  quarantine_add_now(waits_long ? &long_wait : &short_wait, batch->blocks, batch->count);
+  batch->bytes = batch->count = 0;
+}
+
+void quarantine_add_slowly(void *slot, size_t bytes) {
+  quarantine_add_now(&short_wait, &(held_block){slot, bytes}, 1);
   heap_tool_equip(sizeof(quarantine_batch));
 }
 
 bool quarantine_empty(quarantine *self) {
   return exchange(self, NULL, 0, 0);
+}
+
+bool quarantines_empty(void) {
+  bool any = quarantine_empty(&short_wait);
+  return quarantine_empty(&long_wait) || any;
 }
 
 size_t quarantine_total(void) {

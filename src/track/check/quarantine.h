@@ -17,7 +17,6 @@ typedef void quarantine_release(const held_block *blocks, size_t count);
 
 // The heap's tool lock guards it.
 typedef struct {
-  quarantine_release *release;
   size_t limit, bytes;
   held_block *ring;
   size_t capacity, oldest, count;
@@ -25,35 +24,41 @@ typedef struct {
 
 // The blocks that one thread has freed lately. They pass on with its cache.
 typedef struct {
-  uint32_t count;
+  uint32_t count, number;
   volatile bool busy;  // a signal handler must keep out
   size_t bytes;
   held_block blocks[QUARANTINE_BATCH];
 } quarantine_batch;
 
-// It will hold up to `limit` bytes, in up to `capacity` blocks. False if there is no memory.
-bool quarantine_start(quarantine *self, size_t limit, size_t capacity, quarantine_release *release);
+// Small blocks cannot wait long at no cost: all that they wait for passes through the processor's cache.
+// So big ones queue apart, and longer. Written at start.
+INTERNAL quarantine short_wait, long_wait;
 
-// Whether a block of this size would push out too much else.
-static inline bool quarantine_refuses(const quarantine *self, size_t bytes) {
-  return bytes > self->limit / 2;
+// With `vary`, a share of the small blocks get the long wait. False if there is no memory.
+bool quarantines_start(size_t limit, bool vary, quarantine_release *releaser);
+
+// Starts a further queue as long as `long_wait`, for blocks of at least `least_bytes`.
+bool quarantine_start_long(quarantine *self, size_t least_bytes);
+
+// Whether a block of this size would push too much else out of a long wait.
+static inline bool quarantine_refuses(size_t bytes) {
+  return bytes > long_wait.limit / 2;
 }
 
 void quarantine_add_now(quarantine *self, const held_block *blocks, size_t count);
-void quarantine_add_slowly(quarantine *self, void *slot, size_t bytes);
+void quarantine_add_batch(quarantine_batch *batch);
+void quarantine_add_slowly(void *slot, size_t bytes);
 
-// Goes through the thread's batch, so only one quarantine in a process may be filled this way.
-ALWAYS_INLINE void quarantine_add(quarantine *self, void *slot, size_t bytes) {
+ALWAYS_INLINE void quarantine_add_small(void *slot, size_t bytes) {
   enum { BATCH_BYTES_MAX = 64 * KIB };
   quarantine_batch *batch = this_thread.cache->tool;
-  if (unlikely(!batch || batch->busy)) return quarantine_add_slowly(self, slot, bytes);
+  if (unlikely(!batch || batch->busy)) return quarantine_add_slowly(slot, bytes);
   batch->busy = true;
   atomic_signal_fence(memory_order_seq_cst);
   batch->blocks[batch->count++] = (held_block){slot, bytes};
   batch->bytes += bytes;
   if (unlikely(batch->count == QUARANTINE_BATCH || batch->bytes >= BATCH_BYTES_MAX)) {
-    quarantine_add_now(self, batch->blocks, batch->count);
-    batch->bytes = batch->count = 0;
+    quarantine_add_batch(batch);
   }
   atomic_signal_fence(memory_order_seq_cst);
   batch->busy = false;
@@ -64,3 +69,4 @@ size_t quarantine_total(void);
 
 // Releases everything, when memory has run out. Gives whether there was anything.
 bool quarantine_empty(quarantine *self);
+bool quarantines_empty(void);

@@ -6,8 +6,6 @@
 #include "track/check/locate.h"
 #include "track/check/sample.h"
 
-quarantine filled_blocks;
-
 // Apart, so that a flood of small frees does not cut short the watch for stale reads.
 static quarantine closed_blocks;
 
@@ -45,11 +43,6 @@ static NOINLINE void release_slowly(char *slot) {
 }
 
 static void release(const held_block *blocks, size_t count) {
-  // They have left the processor's cache while they waited.
-  for (const held_block *held = blocks; held < blocks + count; held++) {
-    __builtin_prefetch(held->slot, 1);
-    __builtin_prefetch((char *)held->slot + held->bytes - 1, 1);
-  }
   for (const held_block *held = blocks; held < blocks + count; held++) {
     size_class cls = page_map_class(held->slot);
     checked it = likely(cls) ? small_view(held->slot, class_bytes(cls)) : (checked){0};
@@ -63,29 +56,27 @@ static void release(const held_block *blocks, size_t count) {
 }
 
 bool retire_start(size_t quarantine_bytes) {
-  enum { TYPICAL_SLOT_BYTES = 64, CLOSED_SHARE = 2 };
-  size_t closed_bytes = quarantine_bytes / CLOSED_SHARE;
-  return quarantine_start(&filled_blocks, quarantine_bytes, quarantine_bytes / TYPICAL_SLOT_BYTES, release) &&
-         quarantine_start(&closed_blocks, closed_bytes, closed_bytes / os_page_size(), release);
+  return quarantines_start(quarantine_bytes, true, release) &&
+         quarantine_start_long(&closed_blocks, 2 * os_page_size());
 }
 
 void retire_big(checked *it, stack_id stack) {
   change_state(it, LIVE, RELEASED);
   record_free(it, stack, origins_own_number());
   if (guard_of(it) != UNGUARDED) {
-    size_t bytes = guards_close(it, !quarantine_refuses(&closed_blocks, it->room));
+    size_t bytes = guards_close(it, !quarantine_refuses(it->room));
     change_state(it, RELEASED, HELD);
     quarantine_add_now(&closed_blocks, &(held_block){it->slot, bytes}, 1);
-  } else if (quarantine_refuses(&filled_blocks, it->room)) {
+  } else if (quarantine_refuses(it->room)) {
     release_big(it);
   } else {
     memset(it->block, FREED_BYTE, filled_bytes(it));
     change_state(it, RELEASED, HELD);
-    quarantine_add(&filled_blocks, it->slot, it->room);
+    quarantine_add_now(&long_wait, &(held_block){it->slot, it->room}, 1);
   }
 }
 
 bool retire_hurry(void) {
-  bool any = quarantine_empty(&filled_blocks);
+  bool any = quarantines_empty();
   return quarantine_empty(&closed_blocks) || any;
 }

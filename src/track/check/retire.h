@@ -7,8 +7,6 @@
 #include "track/check/quarantine.h"
 #include "track/origin.h"
 
-INTERNAL quarantine filled_blocks;
-
 // False if there is no memory.
 bool retire_start(size_t quarantine_bytes);
 
@@ -18,9 +16,9 @@ void retire_big(checked *it, stack_id stack);
 ALWAYS_INLINE void retire_small(checked *it, stack_id stack) {
   change_state(it, LIVE, RELEASED);
   record_free(it, stack, origins_own_number());
-  fill_steps(it->block, FREED_BYTE, it->room);
+  fill_slot(it->block, FREED_BYTE, it->room);
   change_state(it, RELEASED, HELD);
-  quarantine_add(&filled_blocks, it->slot, (size_t)((char *)(it->record + 1) - it->slot));
+  quarantine_add_small(it->slot, (size_t)((char *)(it->record + 1) - it->slot));
 }
 
 // Ends every wait, when memory has run out. Gives whether any block was waiting.
