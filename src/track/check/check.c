@@ -33,10 +33,10 @@ typedef struct {
 } order;
 
 // Makes the block live, once its bytes and sentinels are written.
-ALWAYS_INLINE void publish(const checked *it, stack_id stack) {
+ALWAYS_INLINE void publish(const checked *it, stack_id stack, uint64_t origin) {
   size_t small_size = it->big ? 0 : it->size;
   if (it->big) it->big->tracked.size = it->size;
-  record_write(it->record, it->slot, small_size, stack, origin_now(stack));
+  record_write(it->record, it->slot, small_size, stack, origin);
   size_t small_front = it->big ? FRONT_BYTES : (size_t)(it->block - it->slot);
   // Pairs with the acquire in small_view or big_view.
   atomic_store_explicit(it->head, live_head(it->slot, small_size, small_front, stack), memory_order_release);
@@ -55,7 +55,7 @@ static void *open_big(const run *big, const order *wanted) {
   if (wanted->byte) bytes = max_size(bytes, it.size <= FILLED_BYTES_MAX ? it.size : PAGE_BYTES / 2);
   memset(it.block, wanted->byte, min_size(bytes, it.room));
   sentinels_write(&it);
-  publish(&it, wanted->stack);
+  publish(&it, wanted->stack, origin_now(wanted->stack));
   return it.block;
 }
 
@@ -72,12 +72,13 @@ static void *alloc_guarded(const order *wanted, bool in_turn) {
 
 ALWAYS_INLINE void *open_small(char *slot, size_t slot_bytes, size_t front, size_t size, int byte,
                                stack_id stack) {
+  uint64_t origin = origin_now(stack);
   block_record *record = small_record(slot, slot_bytes);
   checked it = {slot, slot + front, size, slot_bytes - front - sizeof *record, (block_head *)slot,
                 0,    record,       NULL};
   fill_slot(it.block, byte, it.room);
   sentinels_write_quickly(&it);
-  publish(&it, stack);
+  publish(&it, stack, origin);
   return it.block;
 }
 
@@ -100,7 +101,7 @@ static void *alloc_plain(const order *wanted) {
 }
 
 static void take_turn(void) {
-  enum { TURNS_PER_SLICE = 8 };
+  enum { TURNS_PER_SLICE = 16 };
   uint64_t turn = sample_take_turn();
   // Uneven gaps keep the sample out of step with the game's loops.
   allocations_to_turn = ALLOCATIONS_PER_TURN / 2 +
@@ -108,7 +109,8 @@ static void take_turn(void) {
   if (turn % TURNS_PER_SLICE == 0) sweep_slice();
 }
 
-static NOINLINE void *alloc_slowly(order wanted) {
+static NOINLINE void *alloc_slowly(size_t size, size_t room, size_t alignment, int byte, stack_id stack) {
+  order wanted = {size, room, alignment, byte, stack};
   bool in_turn = allocations_to_turn < 0;
   if (in_turn) take_turn();
   void *block =
@@ -127,9 +129,10 @@ ALWAYS_INLINE void *alloc_for(size_t size, size_t room, int byte, stack_id stack
              !sample_may_want(size, stack))) {
     size_class cls = classes.by_size[room + CHECK_EXTRA_BYTES];
     char *slot = thread_cache_pop(this_thread.cache, cls);
+    __builtin_prefetch(*this_thread.cache->top[cls], 1);
     if (likely(slot)) return open_small(slot, class_bytes(cls), FRONT_BYTES, size, byte, stack);
   }
-  return alloc_slowly((order){size, room, MIN_ALIGNMENT, byte, stack});
+  return alloc_slowly(size, room, MIN_ALIGNMENT, byte, stack);
 }
 
 NOINLINE void *check_alloc(size_t size) {
@@ -144,8 +147,7 @@ NOINLINE void *check_alloc_zeroed(size_t size) {
 
 void *check_alloc_aligned(size_t size, size_t alignment, const os_frame *caller) {
   allocations_to_turn--;
-  return alloc_slowly(
-      (order){size, size, max_size(alignment, MIN_ALIGNMENT), NEW_BYTE, stacks_current(caller)});
+  return alloc_slowly(size, size, max_size(alignment, MIN_ALIGNMENT), NEW_BYTE, stacks_current(caller));
 }
 
 // --- Freeing
@@ -199,6 +201,7 @@ static NOINLINE void free_slowly(void *block, const size_t *given_size, unsigned
 NOINLINE void check_free(void *block) {
   if (!block) return;
   __builtin_prefetch((char *)block - FRONT_BYTES, 1);
+  __builtin_prefetch((char *)block - FRONT_BYTES + CACHE_LINE_BYTES, 1);
   os_frame caller = OS_CALLER();
   stack_id stack = stacks_current(&caller);
   checked it;
@@ -227,12 +230,12 @@ static void *resize_in_place(checked *it, size_t size, stack_id stack) {
   memset(it->block + it->size, NEW_BYTE, min_size(excess(size, it->size), FILLED_BYTES_MAX));
   it->size = size;
   sentinels_write(it);
-  publish(it, stack);
+  publish(it, stack, origin_now(stack));
   return it->block;
 }
 
 static NOINLINE void *resize_stray(void *block, size_t size, stack_id stack) {
-  void *moved = alloc_slowly((order){size, size, MIN_ALIGNMENT, NEW_BYTE, stack});
+  void *moved = alloc_slowly(size, size, MIN_ALIGNMENT, NEW_BYTE, stack);
   if (!moved) return NULL;
   stray_salvage(moved, block, size);
   if (stray_is_foreign(block)) heap_free(block);

@@ -26,19 +26,27 @@ ALWAYS_INLINE bool sentinels_are_whole(const checked *it) {
   return !wrong;
 }
 
-// For a held block with no guard page.
+typedef uint64_t __attribute__((vector_size(MIN_ALIGNMENT), may_alias)) block_step;
+
+ALWAYS_INLINE block_step wrong_bits_at(const char *at) {
+  return *(const block_step *)at ^ WORD_OF(FREED_BYTE);
+}
+
+// For a held block with no guard page. Loads that overlap cost less than a branch on the size.
 ALWAYS_INLINE bool filling_is_whole(const checked *it) {
-  enum { CALL_BYTES = 256 };
+  enum { STEP = sizeof(block_step), LOADS = 4, STEPPED_BYTES_MAX = 256 };
   size_t bytes = filled_bytes(it);
-  uint64_t wrong = load_word(it->block - SENTINEL_BYTES) ^ WORD_OF(SENTINEL_BYTE);
-  if (unlikely(bytes > CALL_BYTES)) {
-    wrong |= load_word(it->block) ^ WORD_OF(FREED_BYTE);
-    return !wrong && memcmp(it->block, it->block + sizeof wrong, bytes - sizeof wrong) == 0;
+  block_step wrong = {load_word(it->block - SENTINEL_BYTES) ^ WORD_OF(SENTINEL_BYTE), 0};
+#pragma GCC unroll 4
+  for (size_t load = 0; load < LOADS; load++)
+    wrong |= wrong_bits_at(it->block + min_size(load * STEP, bytes - STEP));
+  if (unlikely(bytes > STEPPED_BYTES_MAX)) {
+    if (memcmp(it->block, it->block + STEP, bytes - STEP) != 0) return false;
+  } else {
+    for (size_t at = (size_t)LOADS * STEP; unlikely(at < bytes); at += STEP)
+      wrong |= wrong_bits_at(it->block + at);
   }
-  for (const char *at = it->block; at < it->block + bytes; at += 2 * sizeof wrong) {
-    wrong |= (load_word(at) ^ WORD_OF(FREED_BYTE)) | (load_word(at + sizeof wrong) ^ WORD_OF(FREED_BYTE));
-  }
-  return !wrong;
+  return !(wrong[0] | wrong[1]);
 }
 
 // Describes the damage to a live or held block, and gives how many misuses it shows.

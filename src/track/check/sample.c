@@ -9,9 +9,9 @@ sample_rules sampling;
 // rather than by a clock, so that a run under a debugger repeats.
 enum {
   FIRST_BLOCKS = 4,
-  TURNS_PER_FIRST_BLOCK = 4,
+  TURNS_PER_FIRST_BLOCK = 16,
   FIRST_BLOCKS_AT_ONCE = 1024,
-  TURNS_PER_LATER_BLOCK = 32,
+  TURNS_PER_LATER_BLOCK = 64,
   BYTES_PER_BLOCK = 64 * KIB,  // a larger one counts as several, for its page faults
   MOST_BLOCKS_CHARGED = 64,
   // Blocks that are never freed would use up a fixed allowance while the game starts.
@@ -24,6 +24,7 @@ enum {
 // most a quarter of the rest.
 enum { MAPPINGS_PER_BLOCK = 2, PROGRAMS_SHARE = 4, SAMPLES_SHARE = 4 };
 
+static bool takes_sample;
 static unsigned side_option;
 static size_t mapped_limit;
 static _Atomic size_t mapped;
@@ -32,7 +33,8 @@ static _Atomic uint64_t turns, first_paid_until, later_paid_until, missed;
 bool sample_start(const option_values *options) {
   const option_range *range = &options->guard_pages;
   sampling.guarded_by_stack = os_map_sparse((size_t)1 << STACK_ID_BITS);
-  sampling.wanted_by_stack = range->is_given ? 0 : FIRST_BLOCKS;
+  takes_sample = !range->is_given;
+  store_relaxed(&sampling.wanted_by_stack, takes_sample ? FIRST_BLOCKS : 0);
   sampling.least = range->least;
   sampling.sizes = range->end - range->least;
   side_option = options->guard_side;
@@ -42,6 +44,8 @@ bool sample_start(const option_values *options) {
 }
 
 uint64_t sample_take_turn(void) {
+  if (takes_sample && !load_relaxed(&sampling.wanted_by_stack))
+    store_relaxed(&sampling.wanted_by_stack, FIRST_BLOCKS);
   return atomic_fetch_add_explicit(&turns, 1, memory_order_relaxed);
 }
 
@@ -76,7 +80,11 @@ static guard_side choose_for_sample(size_t size, stack_id stack, bool in_turn) {
   _Atomic uint8_t *count = &sampling.guarded_by_stack[stack];
   uint8_t number = load_relaxed(count);
   bool is_first = number < FIRST_BLOCKS;
-  if (!sampling.wanted_by_stack || !(is_first || in_turn) || !can_afford(size, is_first)) return UNGUARDED;
+  if (!takes_sample || !(is_first || in_turn)) return UNGUARDED;
+  if (!can_afford(size, is_first)) {
+    if (is_first) store_relaxed(&sampling.wanted_by_stack, 0);
+    return UNGUARDED;
+  }
   store_relaxed(count, (uint8_t)(number == UINT8_MAX ? FIRST_BLOCKS : number + 1));
   return side_for(number);
 }

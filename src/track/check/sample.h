@@ -6,11 +6,11 @@
 #include "options/options.h"
 #include "track/check/layout.h"
 
-// Written at start, but for the counts, in which a lost update does no harm.
+// Written at start, but for the atomics, in which a lost update does no harm.
 typedef struct {
   _Atomic uint8_t *guarded_by_stack;
-  uint8_t wanted_by_stack;
-  size_t least, sizes;  // the range that is always guarded
+  _Atomic uint8_t wanted_by_stack;  // 0 from a refusal until the next turn
+  size_t least, sizes;              // the range that is always guarded
 } sample_rules;
 INTERNAL sample_rules sampling;
 
@@ -19,7 +19,7 @@ bool sample_start(const option_values *options);
 
 // False if sample_choose would surely say no to a block that is not `in_turn`.
 ALWAYS_INLINE bool sample_may_want(size_t size, stack_id stack) {
-  return load_relaxed(&sampling.guarded_by_stack[stack]) < sampling.wanted_by_stack ||
+  return load_relaxed(&sampling.guarded_by_stack[stack]) < load_relaxed(&sampling.wanted_by_stack) ||
          size - sampling.least < sampling.sizes;
 }
 
