@@ -40,6 +40,7 @@ ALWAYS_INLINE void publish(const checked *it, stack_id stack, uint64_t origin) {
   size_t small_front = it->big ? FRONT_BYTES : (size_t)(it->block - it->slot);
   // Pairs with the acquire in small_view or big_view.
   atomic_store_explicit(it->head, live_head(it->slot, small_size, small_front, stack), memory_order_release);
+  frames_note_allocation(it->block, it->size, stack, origin);
 }
 
 // The note has its front, room and guard.
@@ -226,7 +227,7 @@ size_t check_usable_size(void *block) {
 // --- Resizing
 
 static void *resize_in_place(checked *it, size_t size, stack_id stack) {
-  change_state(it, LIVE, RELEASED);
+  end_life(it);
   memset(it->block + it->size, NEW_BYTE, min_size(excess(size, it->size), FILLED_BYTES_MAX));
   it->size = size;
   sentinels_write(it);

@@ -61,7 +61,7 @@ bool retire_start(size_t quarantine_bytes) {
 }
 
 void retire_big(checked *it, stack_id stack) {
-  change_state(it, LIVE, RELEASED);
+  end_life(it);
   record_free(it, stack, origins_own_number());
   if (guard_of(it) != UNGUARDED) {
     size_t bytes = guards_close(it, !quarantine_refuses(it->room));
