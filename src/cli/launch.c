@@ -13,7 +13,9 @@
 #include "cli/message.h"
 #include "cli/preload.h"
 #include "cli/program.h"
+#include "cli/system.h"
 #include "cli/variables.h"
+#include "os/system.h"
 
 #define RIVAL_OUTCOME "; poolhall takes over malloc, but C++ new may still go there"
 
@@ -24,7 +26,7 @@ static void mention_preloaded_rival(void) {
   Dl_info owner;
   if (!dladdr(dlsym(RTLD_DEFAULT, "malloc"), &owner)) return;
   g_autofree char *name = g_path_get_basename(owner.dli_fname);
-  if (g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libpoolhall")) return;
+  if (g_str_has_prefix(name, OS_MALLOC_LIBRARY) || g_str_has_prefix(name, "libpoolhall")) return;
   say("%s is preloaded too and brings its own malloc" RIVAL_OUTCOME, owner.dli_fname);
 }
 
@@ -60,8 +62,12 @@ static bool is_ignored(int number) {
 }
 
 // The terminal signals its whole foreground group, except that a hang-up goes to the session's leader.
-static bool reached_whole_group(const siginfo_t *received) {
-  return received->si_code == SI_KERNEL && !(received->si_signo == SIGHUP && getsid(0) == getpid());
+static bool reached_whole_group(received_signal received) {
+  return received.from_terminal && !(received.number == SIGHUP && getsid(0) == getpid());
+}
+
+static void overlook(int number) {
+  (void)number;
 }
 
 launch_result launch_and_wait(char *const *command) {
@@ -75,8 +81,9 @@ launch_result launch_redirected(char *const *command, const int *streams) {
   sigemptyset(&signals);
   for (size_t index = 0; index < G_N_ELEMENTS(awaited); index++) sigaddset(&signals, awaited[index]);
   sigprocmask(SIG_BLOCK, &signals, &mask_before);
-  // If our caller ignores SIGCHLD, the system would throw the child's status away.
-  void (*on_child_before)(int) = signal(SIGCHLD, SIG_DFL);
+  // If our caller ignores SIGCHLD, the system would throw the child's status away. macOS also drops the
+  // signal while it has its default action.
+  void (*on_child_before)(int) = signal(SIGCHLD, overlook);
 
   // Not posix_spawn: a child that shares our memory until exec inherits our peak RSS as its own.
   launch_result result = {.pid = fork()};
@@ -88,13 +95,12 @@ launch_result launch_redirected(char *const *command, const int *streams) {
     launch_exec(command);
   }
   for (;;) {
-    siginfo_t received;
-    if (sigwaitinfo(&signals, &received) < 0) continue;
-    if (received.si_signo == SIGCHLD) {
+    received_signal received = wait_for_signal(&signals);
+    if (received.number == SIGCHLD) {
       if (wait4(result.pid, &result.status, WNOHANG, &result.usage) == result.pid) break;
-    } else if (received.si_pid != result.pid) {
-      if (!is_ignored(received.si_signo)) result.signal_received = received.si_signo;
-      if (!reached_whole_group(&received)) kill(result.pid, received.si_signo);
+    } else if (received.number && received.sender != result.pid) {
+      if (!is_ignored(received.number)) result.signal_received = received.number;
+      if (!reached_whole_group(received)) kill(result.pid, received.number);
     }
   }
   signal(SIGCHLD, on_child_before);

@@ -42,7 +42,10 @@ static void print_help(FILE *stream) {
 static const subcommand *find_subcommand(const char *name) {
   g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(0, NULL, TRUE);
   for (const subcommand *const *each = subcommands; *each; each++) {
-    if (g_ascii_strcasecmp(name, (*each)->name) == 0) return *each;
+    if (g_ascii_strcasecmp(name, (*each)->name) == 0) {
+      if (!(*each)->main) fail_usage("`poolhall %s` exists on Linux only", (*each)->name);
+      return *each;
+    }
     if ((*each)->summary) g_ptr_array_add(known, (char *)(*each)->name);
   }
   g_ptr_array_add(known, "--help");

@@ -8,18 +8,11 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/system.h"
+#include "os/system.h"
 
-#define LIBRARY_NAME "libpoolhall.so"
-// The loader splits LD_PRELOAD at the first two and expands names after the third. It has no quoting.
-#define LOADER_SYNTAX " :$"
-
-const char *own_path(void) {
-  static char *path;
-  g_autoptr(GError) error = NULL;
-  if (!path) path = g_file_read_link("/proc/self/exe", &error);
-  if (!path) fail("cannot tell where the command is installed: %s", error->message);
-  return path;
-}
+// The loader expands names after a dollar sign, and has no quoting.
+#define LOADER_SYNTAX OS_PRELOAD_SEPARATORS "$"
 
 char *preload_find_file(const char *name) {
   g_autofree char *folder = g_path_get_dirname(own_path());
@@ -32,7 +25,7 @@ char *preload_find_file(const char *name) {
 }
 
 char *preload_find_library(void) {
-  return preload_find_file(LIBRARY_NAME);
+  return preload_find_file(OS_LIBRARY_NAME);
 }
 
 // Others may read the folder, as a launcher may change user. Whoever could write to it would choose
@@ -76,11 +69,11 @@ char *preload_name(const char *library) {
 }
 
 void preload_add(const char *name) {
-  const char *before = g_getenv("LD_PRELOAD");
-  g_auto(GStrv) others = g_strsplit_set(before ? before : "", " :", -1);
+  const char *before = g_getenv(OS_PRELOAD_VARIABLE);
+  g_auto(GStrv) others = g_strsplit_set(before ? before : "", OS_PRELOAD_SEPARATORS, -1);
   g_autoptr(GString) list = g_string_new(name);
   for (char **other = others; *other; other++) {
     if (**other && strcmp(*other, name) != 0) g_string_append_printf(list, ":%s", *other);
   }
-  g_setenv("LD_PRELOAD", list->str, TRUE);
+  g_setenv(OS_PRELOAD_VARIABLE, list->str, TRUE);
 }

@@ -2,9 +2,6 @@
 
 #pragma once
 
-// Gives the absolute path of the running command. It is never freed.
-const char *own_path(void);
-
 // Gives the absolute path of libpoolhall.so, beside the command or in ../lib, or ends the process.
 // The caller frees it.
 char *preload_find_library(void);

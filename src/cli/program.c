@@ -13,7 +13,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "cli/preload.h"
+#include "cli/system.h"
 
 static const char *const rival_prefixes[] = {"libjemalloc",        "libtcmalloc", "libmimalloc",
                                              "libsnmalloc",        "librpmalloc", "libhoard",

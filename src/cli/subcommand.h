@@ -17,7 +17,7 @@ typedef struct {
   // Its own flags; may be NULL. Text is G_OPTION_ARG_FILENAME, which takes any bytes in any locale.
   const GOptionEntry *flags;
   // `settings` holds the library options given as flags, each as POOLHALL_NAME=VALUE. Both lists end
-  // with NULL. Gives the exit status.
+  // with NULL. Gives the exit status. NULL if this system lacks the subcommand.
   int (*main)(char **operands, char **settings);
 } subcommand;
 

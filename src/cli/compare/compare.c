@@ -9,6 +9,7 @@
 #include "cli/message.h"
 #include "cli/preload.h"
 #include "cli/subcommand.h"
+#include "cli/system.h"
 #include "cli/variables.h"
 #include "options/table.h"
 

@@ -12,6 +12,7 @@
 #include "cli/launch.h"
 #include "cli/message.h"
 #include "cli/preload.h"
+#include "cli/system.h"
 
 #define PLACEHOLDER "{}"
 

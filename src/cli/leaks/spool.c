@@ -1,15 +1,15 @@
 #include "cli/leaks/spool.h"
 
 #include <fcntl.h>
+#include <glib-unix.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/eventfd.h>
-#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/system.h"
 
 // Anyone may write to the inner folder, as the game may change its user, but only the game knows its name.
 enum { OUTER_MODE = 0711, INNER_MODE = 01733 };
@@ -17,7 +17,7 @@ enum { LOOK_EVERY_MS = 1000, WRITER_PATIENCE_US = 3000000, WRITER_POLL_US = 2000
 
 struct spool {
   char *outer, *inner;
-  int changes, closing;  // descriptors
+  int changes, closing[2];  // descriptors
   GThread *thread;
   spool_taker *take;
   void *context;
@@ -59,8 +59,9 @@ static void take_files(spool *box, gint64 deadline_us) {
 
 static void *watch(void *spooled) {
   spool *box = spooled;
-  struct pollfd waited[] = {{.fd = box->closing, .events = POLLIN}, {.fd = box->changes, .events = POLLIN}};
-  // A user can run out of inotify watches, and a writer can be killed before it closes its file.
+  struct pollfd waited[] = {{.fd = box->closing[0], .events = POLLIN},
+                            {.fd = box->changes, .events = POLLIN}};
+  // A user can run out of watches, and a writer can be killed before it closes its file.
   while (poll(waited, G_N_ELEMENTS(waited), LOOK_EVERY_MS) < 0 || !waited[0].revents) {
     char events[4096];
     while (read(box->changes, events, sizeof events) > 0) continue;
@@ -77,12 +78,10 @@ spool *spool_open(spool_taker *take, void *context) {
   spool *box = g_new(spool, 1);
   *box = (spool){.outer = g_canonicalize_filename(outer, NULL), .take = take, .context = context};
   box->inner = g_build_filename(box->outer, secret, NULL);
-  box->closing = eventfd(0, EFD_CLOEXEC);
-  if (box->closing < 0 || mkdir(box->inner, 0) != 0 || chmod(box->inner, INNER_MODE) != 0 ||
-      chmod(outer, OUTER_MODE) != 0)
+  if (!g_unix_open_pipe(box->closing, FD_CLOEXEC, NULL) || mkdir(box->inner, 0) != 0 ||
+      chmod(box->inner, INNER_MODE) != 0 || chmod(outer, OUTER_MODE) != 0)
     fail("cannot prepare %s: %s", box->inner, g_strerror(errno));
-  box->changes = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-  inotify_add_watch(box->changes, box->inner, IN_CLOSE_WRITE);
+  box->changes = watch_folder(box->inner);
   // Signals are for the main thread, which passes them on to the game.
   sigset_t all;
   sigset_t before;
@@ -98,7 +97,7 @@ const char *spool_folder(const spool *box) {
 }
 
 void spool_close(spool *box) {
-  eventfd_write(box->closing, 1);
+  close(box->closing[1]);
   g_thread_join(box->thread);
   // Under another name it takes no new file, so none can slip in after the last look.
   char *closed = g_build_filename(box->outer, "closed", NULL);
@@ -110,7 +109,7 @@ void spool_close(spool *box) {
   take_files(box, g_get_monotonic_time() + WRITER_PATIENCE_US);
   rmdir(box->inner);
   rmdir(box->outer);
-  close(box->closing);
+  close(box->closing[0]);
   close(box->changes);
   g_free(box->inner);
   g_free(box->outer);

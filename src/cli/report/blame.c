@@ -6,14 +6,17 @@ static owner owner_of(const capture_module *module) {
   static const char *const runtimes[] = {
       "libc.so",  "libc-2.",  "libstdc++.so", "libc++.so",  "libc++abi.so", "libgcc_s.so",  "libpthread.so",
       "libdl.so", "ld-linux", "ld-2.",        "linux-vdso", "linux-gate",   "libpoolhall.", NULL};
+  static const char *const macos_runtimes[] = {"/usr/lib/system/", "/usr/lib/libc++", "/usr/lib/dyld", NULL};
   static const char *const drivers[] = {"_dri.so",     "/libgallium", "/libGLX_", "/libEGL_",   "/libvulkan_",
                                         "/libnvidia-", "/libcuda.so", "/libdrm_", "/libamdvlk", NULL};
-  static const char *const system_roots[] = {"/lib/",       "/lib32/",     "/lib64/",    "/usr/lib/",
-                                             "/usr/lib32/", "/usr/lib64/", "/run/host/", NULL};
+  static const char *const system_roots[] = {"/lib/",      "/lib32/",          "/lib64/",
+                                             "/usr/lib/",  "/usr/lib32/",      "/usr/lib64/",
+                                             "/run/host/", "/System/Library/", NULL};
   static const char *const steam_runtimes[] = {"/steam-runtime/", "/gameoverlayrenderer.so", NULL};
   const char *path = module->path.bytes;
   if (module->is_program) return OWNER_GAME;
-  if (starts_with_any(file_name_of(path), runtimes)) return OWNER_RUNTIME;
+  if (starts_with_any(file_name_of(path), runtimes) || starts_with_any(path, macos_runtimes))
+    return OWNER_RUNTIME;
   if (holds_any(path, drivers)) return OWNER_DRIVER;
   if (starts_with_any(path, system_roots) && !strstr(path, "/games/")) return OWNER_SYSTEM;
   return holds_any(path, steam_runtimes) ? OWNER_SYSTEM : OWNER_GAME;

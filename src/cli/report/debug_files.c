@@ -10,6 +10,7 @@
 #include <zlib.h>
 
 #include "cli/message.h"
+#include "cli/report/module_names.h"
 #include "cli/report/progress.h"
 #include "cli/report/words.h"
 

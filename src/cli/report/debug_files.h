@@ -13,13 +13,6 @@ typedef struct {
   bool changed;  // another build now lies at its path
 } module_files;
 
-// Sets where to look beyond the usual places. Each is a list with colons between its items, or NULL.
-// Ends the process if one cannot be used.
-void debug_files_configure(const char *folders, const char *files);
-
-// Tells the user of each configured file that belongs to none of this capture's modules.
-void debug_files_name_strangers(const capture *from);
-
 module_files debug_files_find(const capture_module *module, const capture_process *process);
 
 // Gives the debug information in `debug` with the part that it shares with other files, or NULL.

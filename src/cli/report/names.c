@@ -1,9 +1,10 @@
 #include "cli/report/names.h"
 
 #include <glib.h>
-#include <libiberty/demangle.h>
 #include <stdbool.h>
 #include <string.h>
+
+#include "cli/report/module_names.h"
 
 // The brackets of operator<, operator<<= or operator-> enclose nothing.
 static size_t operator_length(const char *text) {
@@ -42,8 +43,8 @@ static void cut_suffixes(char *symbol) {
 void names_set(source_frame *frame, const char *symbol) {
   g_autofree char *bare = g_strdup(symbol);
   cut_suffixes(bare);
-  g_autofree char *full = cplus_demangle(bare, DMGL_AUTO | DMGL_ANSI | DMGL_PARAMS);
-  g_autofree char *no_parameters = full ? cplus_demangle(bare, DMGL_AUTO | DMGL_ANSI) : NULL;
+  g_autofree char *full = demangle(bare, true);
+  g_autofree char *no_parameters = full ? demangle(bare, false) : NULL;
   g_autofree char *brief = without_template_arguments(no_parameters ? no_parameters : bare);
   frame->function = g_intern_string(full ? full : bare);
   frame->brief = g_intern_string(brief);

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "cli/report/debug_files.h"
 #include "cli/report/growth.h"
+#include "cli/report/module_names.h"
 #include "cli/report/output.h"
 #include "cli/report/progress.h"
 #include "cli/report/reporter.h"

@@ -1,21 +1,12 @@
 #include "cli/report/symbols.h"
 
-#include "cli/report/debug_files.h"
-#include "cli/report/dwarf_index.h"
+#include "cli/report/module_names.h"
 #include "cli/report/progress.h"
-#include "cli/report/symbol_table.h"
 #include "cli/report/words.h"
-
-typedef struct {
-  module_files files;
-  symbol_table *table;
-  dwarf_index *dwarf;
-  bool dwarf_was_read;
-} opened_module;
 
 struct symbols {
   const capture *from;
-  opened_module **modules;  // by index; NULL until needed
+  module_names **modules;  // by index; NULL until needed
   GHashTable *locations;
 };
 
@@ -37,7 +28,7 @@ static void free_location(void *unwanted) {
 
 symbols *symbols_new(const capture *from) {
   symbols *fresh = g_new(symbols, 1);
-  *fresh = (symbols){from, g_new0(opened_module *, from->module_table->len),
+  *fresh = (symbols){from, g_new0(module_names *, from->module_table->len),
                      g_hash_table_new_full(hash_location, same_location, free_location, NULL)};
   return fresh;
 }
@@ -58,7 +49,7 @@ location *symbols_locate(symbols *names, capture_frame frame) {
 }
 
 // The processes of one game share their modules, so each is opened once for all of their captures.
-static opened_module *open_module(symbols *names, guint index) {
+static module_names *open_module(symbols *names, guint index) {
   static GHashTable *by_identity;
   if (names->modules[index]) return names->modules[index];
   if (!by_identity) by_identity = g_hash_table_new(g_str_hash, g_str_equal);
@@ -66,11 +57,9 @@ static opened_module *open_module(symbols *names, guint index) {
   g_autofree char *build_id = hex_of(module->build_id, "");
   g_autofree char *identity =
       g_strdup_printf("%s %" PRIu64 " %s", build_id, module->modified_ns, module->path.bytes);
-  opened_module *opened = g_hash_table_lookup(by_identity, identity);
+  module_names *opened = g_hash_table_lookup(by_identity, identity);
   if (!opened) {
-    opened = g_new0(opened_module, 1);
-    opened->files = debug_files_find(module, names->from->process);
-    opened->table = symbol_table_read(opened->files.debug, opened->files.code);
+    opened = module_names_open(module, names->from->process);
     g_hash_table_insert(by_identity, g_steal_pointer(&identity), opened);
   }
   return names->modules[index] = opened;
@@ -82,8 +71,7 @@ static uint64_t instruction_of(capture_frame frame) {
 }
 
 static const char *symbol_of(symbols *names, capture_frame frame) {
-  return frame.module ? symbol_table_find(open_module(names, frame.module)->table, instruction_of(frame))
-                      : NULL;
+  return frame.module ? module_names_symbol(open_module(names, frame.module), instruction_of(frame)) : NULL;
 }
 
 source_frame symbols_function(symbols *names, capture_frame frame) {
@@ -93,24 +81,14 @@ source_frame symbols_function(symbols *names, capture_frame frame) {
   return function;
 }
 
-static dwarf_index *dwarf_of(symbols *names, guint module) {
-  if (!module) return NULL;
-  opened_module *opened = open_module(names, module);
-  progress_show("reading names from %s", module_at(names->from, module)->path.bytes);
-  if (!opened->dwarf_was_read) {
-    opened->dwarf_was_read = true;
-    Dwarf *dwarf = debug_files_read_dwarf(opened->files.debug);
-    if (dwarf) opened->dwarf = dwarf_index_new(dwarf);
-  }
-  return opened->dwarf;
-}
-
 const GArray *symbols_sources(symbols *names, location *where) {
   if (where->sources) return where->sources;
   where->sources = g_array_new(FALSE, FALSE, sizeof(source_frame));
-  dwarf_index *dwarf = dwarf_of(names, where->frame.module);
-  if (dwarf)
-    dwarf_index_find(dwarf, instruction_of(where->frame), symbol_of(names, where->frame), where->sources);
+  guint module = where->frame.module;
+  if (module) {
+    progress_show("reading names from %s", module_at(names->from, module)->path.bytes);
+    module_names_sources(open_module(names, module), instruction_of(where->frame), where->sources);
+  }
   if (!where->sources->len) {
     source_frame function = symbols_function(names, where->frame);
     g_array_append_val(where->sources, function);
@@ -118,10 +96,6 @@ const GArray *symbols_sources(symbols *names, location *where) {
   return where->sources;
 }
 
-names_state symbols_state(const symbols *names, guint module) {
-  const opened_module *opened = names->modules[module];
-  if (!opened || (opened->dwarf_was_read ? opened->dwarf != NULL : opened->files.debug != NULL))
-    return NAMES_COMPLETE;
-  if (opened->files.code || opened->files.debug) return NAMES_STRIPPED;
-  return opened->files.changed ? NAMES_FILE_CHANGED : NAMES_FILE_MISSING;
+const char *symbols_excuse(const symbols *names, guint module) {
+  return names->modules[module] ? module_names_excuse(names->modules[module]) : NULL;
 }

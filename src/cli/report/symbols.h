@@ -26,7 +26,5 @@ const GArray *symbols_sources(symbols *names, location *where);
 // Gives that last function alone, without reading debug information, which for libc takes tens of ms.
 source_frame symbols_function(symbols *names, capture_frame frame);
 
-typedef enum { NAMES_COMPLETE, NAMES_STRIPPED, NAMES_FILE_MISSING, NAMES_FILE_CHANGED } names_state;
-
-// Why a module's frames lack names or lines. A module that nobody has asked about is complete.
-names_state symbols_state(const symbols *names, guint module);
+// Why a module's frames lack names or lines, or NULL. A module that nobody has asked about lacks nothing.
+const char *symbols_excuse(const symbols *names, guint module);

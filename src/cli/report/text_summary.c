@@ -216,20 +216,14 @@ static void put_growth(page *sheet) {
 }
 
 char **notes_in_words(const findings *found, bool full) {
-  static const char *const excuses[] = {
-      [NAMES_STRIPPED] =
-          "has no debug information; build with -g, install its -dbgsym package, or give --debug-file",
-      [NAMES_FILE_MISSING] = "is not there to take names from; give --debug-file or --debug-dir",
-      [NAMES_FILE_CHANGED] =
-          "is now another build, so it gives no names; give the one that ran as --debug-file"};
   g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
   for (guint index = 1; index < found->from->note_table->len; index++)
     g_strv_builder_add(notes, note_at(found->from, index)->text.bytes);
   for (guint index = 1, shown = 0; index < found->from->module_table->len && (shown < 2 || full); index++) {
-    names_state state = symbols_state(found->names, index);
-    if (state == NAMES_COMPLETE || found->owners[index] != OWNER_GAME) continue;
+    const char *excuse = symbols_excuse(found->names, index);
+    if (!excuse || found->owners[index] != OWNER_GAME) continue;
     g_autofree char *note =
-        g_strdup_printf("%s %s", file_name_of(module_at(found->from, index)->path.bytes), excuses[state]);
+        g_strdup_printf("%s %s", file_name_of(module_at(found->from, index)->path.bytes), excuse);
     g_strv_builder_add(notes, note);
     shown++;
   }
