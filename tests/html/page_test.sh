@@ -47,6 +47,7 @@ END
   assert_shows h1 $'<img src=x>\uFFFD'
   click td main
   click summary
+  click '.stack button'
   assert_shows .stack '<!--<script></script>.cc:2'
   assert_shows .stack 'void fill<int, long>(std::map<int, long, std::less<int>,'
   evaluate '[document.images.length, document.scripts.length].join()'
@@ -70,7 +71,7 @@ test_sites_too_many_to_list_still_count_in_the_flame_graph() {
     "$FORGE" leaks /nowhere/game 01 >many.capture
   open_report many.capture
   assert_shows .figures 'in 30,000 leaks'
-  assert_shows .aside 'at 10,000 smaller sites'
+  assert_shows .aside '10,000 smaller leaks'
   click 'nav a' Flame
   assert_shows .bar '30,000 blocks'
   click '.flame div' game+0xb

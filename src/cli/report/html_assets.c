@@ -21,5 +21,6 @@ TEXT_OF(html_script,
         FILE_BYTES("frames.js")
         FILE_BYTES("growth.js")
         FILE_BYTES("heap.js")
+        FILE_BYTES("figures.js")
         FILE_BYTES("main.js"));
 // clang-format on

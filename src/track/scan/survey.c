@@ -76,8 +76,13 @@ static capture_size_class *count_classes(const census *blocks, scratch *memory) 
     sum->reserved_bytes += row->end - row->start;
     for (uint32_t slot = 0; slot < row->slots; slot++) {
       if (row->states[slot] == BLOCK_NONE) continue;
-      sum->live_blocks++;
-      sum->live_bytes += row_size(row, slot);
+      if (record_stack(row_record(row, slot)) == STACK_OURS) {
+        sum->slots--;
+        sum->reserved_bytes -= row->slot_bytes;
+      } else {
+        sum->live_blocks++;
+        sum->live_bytes += row_size(row, slot);
+      }
     }
   }
   return sums;

@@ -58,6 +58,7 @@ const hueOf = (name) => 8 + [...name].reduce((hash, letter) => (hash * 31 + lett
 function flameView(sources) {
   const ROW_PIXELS = 21;
   const NARROWEST_PART = 1 / 400;
+  const NARROWEST_LABELLED_PART = 1 / 40;
   const graph = make('div', 'flame');
   const summary = make('span', 'faint');
   /** @type {Branch} */
@@ -71,6 +72,7 @@ function flameView(sources) {
   function addBox(branch, left, width) {
     const box =
         make('div', branch.call?.own ? 'own' : '', branch.call ? briefNameOf(branch.call) : branch.name);
+    box.classList.toggle('narrow', width < NARROWEST_LABELLED_PART);
     box.classList.toggle('above', branch.level < focus.level);
     box.classList.toggle(
         'match', words.length > 0 && words.every((word) => branch.name.toLowerCase().includes(word)));

@@ -33,7 +33,7 @@ function growthView() {
     summary: sitesInWords,
     stacks: (site) => [site.stack],
     detail: (site) => [stackView('Allocated', site.stack)],
-    aside: unlistedInWords(data.unlisted.growing),
+    aside: unlistedInWords(siteCountOf(data.unlisted.growing), 'site'),
   });
 }
 

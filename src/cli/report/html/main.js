@@ -1,59 +1,5 @@
 // Puts the page together: its heading, its figures, and a tab for each view that has something to show.
 
-/** @type {(title: string, value: string, remark: string, look?: string) => HTMLElement} */
-const figure = (title, value, remark, look = '') => make(
-    'div', 'figure', make('span', 'faint', title), make('b', look, value), make('span', 'faint', remark));
-
-/** @type {() => Content[]} */
-function frameFigures() {
-  const frames = report.frames;
-  if (!frames.count) return [];
-  if (frames.sliced)
-    return [figure('Time slices', numberInWords(frames.count), `of ${timeInWords(frames.budget_ms)}`)];
-  return [
-    figure('Frames', numberInWords(frames.count), frames.source ?? ''),
-    figure('Median frame', timeInWords(frames.median_ms), `1% low ${timeInWords(frames.low_1_percent_ms)}`),
-    figure(
-        'Worst frame', timeInWords(frames.worst_ms),
-        `${numberInWords(frames.over_budget)} over ${timeInWords(frames.budget_ms)}`,
-        frames.over_budget ? 'bad' : 'good'),
-  ];
-}
-
-function figuresView() {
-  const {process, totals, errors, growing} = report;
-  const kept = totals.reachable ?? totals.live ?? {bytes: 0, blocks: 0};
-  const suppressedErrors =
-      totals.suppressed_errors ? `, ${numberInWords(totals.suppressed_errors)} suppressed` : '';
-  return make(
-      'div', 'figures', ...frameFigures(),
-      growing.length > 0 &&
-          figure(
-              'Growing', bytesInWords(sumOf([...growing, ...data.unlisted.growing], (site) => site.bytes)),
-              `at ${
-                  countInWords(
-                      growing.length + sumOf(data.unlisted.growing, (group) => group.sites), 'site')}`,
-              'warn'),
-      (process.checked || errors.length > 0) &&
-          figure(
-              'Errors', numberInWords(totals.errors),
-              `in ${countInWords(errors.length, 'place')}${suppressedErrors}`,
-              errors.length ? 'bad' : 'good'),
-      process.scanned &&
-          figure(
-              'Lost', totals.lost.blocks ? bytesInWords(totals.lost.bytes) : 'nothing',
-              `in ${countInWords(data.leak_count, 'leak')}`, totals.lost.blocks ? 'bad' : 'good'),
-      totals.suppressed.blocks > 0 &&
-          figure(
-              'Suppressed', bytesInWords(totals.suppressed.bytes),
-              `in ${countInWords(totals.suppressed.blocks, 'block')}`),
-      figure(keptTitle, bytesInWords(kept.bytes), `in ${countInWords(kept.blocks, 'block')}`),
-      process.allocations > 0 &&
-          figure(
-              'Allocations', numberInWords(process.allocations),
-              process.peak_bytes ? `at most ${bytesInWords(process.peak_bytes)} at once` : 'over the run'));
-}
-
 /** @type {() => {title: string, build: () => HTMLElement}[]} */
 function availableTabs() {
   const {advice} = report;

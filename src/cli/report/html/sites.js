@@ -1,13 +1,12 @@
 // The tables of errors, leaks and live blocks.
 
-/** @type {(unlisted: Unlisted[]) => string | false} */
-function unlistedInWords(unlisted) {
-  const sites = sumOf(unlisted, (group) => group.sites);
-  const bytes = bytesInWords(sumOf(unlisted, (group) => group.bytes));
-  return sites > 0 &&
-      `Not listed or searched: ${bytes} at ${countInWords(sites, 'smaller site')}. ` +
-      'The flame graph counts them, and --json and --csv list them.';
-}
+/** @type {(unlisted: Unlisted[]) => number} */
+const siteCountOf = (unlisted) => sumOf(unlisted, (group) => group.sites);
+
+/** @type {(count: number, noun: string) => string | false} */
+const unlistedInWords = (count, noun) => count > 0 &&
+    `Not listed or searched: ${countInWords(count, `smaller ${noun}`)}. ` +
+        'The flame graph counts them, and --json and --csv can list them.';
 
 /** @type {(site: Site) => string} */
 function originInWords(site) {
@@ -38,7 +37,7 @@ function keptView() {
     summary: sitesInWords,
     stacks: (site) => [site.stack],
     detail: (site) => [stackView('Allocated', site.stack)],
-    aside: unlistedInWords(data.unlisted.kept),
+    aside: unlistedInWords(siteCountOf(data.unlisted.kept), 'site'),
   });
 }
 
@@ -58,10 +57,13 @@ function heldView(head, sitesById) {
            others > 0 && `${bytesInWords(others)} from smaller sites`);
 }
 
+// The game's own leaks come first, then those inside drivers and system libraries.
 function leaksView() {
   const sitesById = new Map(report.lost.map((site) => [site.site, site]));
-  const leaks =
-      report.lost.filter((site) => site.leak.blocks).sort((one, other) => other.leak.bytes - one.leak.bytes);
+  const leaks = report.lost.filter((site) => site.leak.blocks)
+                    .sort(
+                        (one, other) => Number(!!one.system_module) - Number(!!other.system_module) ||
+                            other.leak.bytes - one.leak.bytes);
   return tableView({
     title: 'Leaks',
     rows: leaks,
@@ -76,7 +78,7 @@ function leaksView() {
     detail: (head) =>
         [stackView(`${originInWords(head)}: ${amountInWords(head.direct)}`, head.stack),
          heldView(head, sitesById)],
-    aside: unlistedInWords(data.unlisted.lost),
+    aside: unlistedInWords(data.leak_count - leaks.length, 'leak'),
   });
 }
 

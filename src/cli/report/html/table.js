@@ -22,7 +22,7 @@
  * @property {(row: Row) => Content[]} [detail] What a click opens under the row.
  * @property {(row: Row) => void} [choose] Or what a click does.
  * @property {number} [pageRows]
- * @property {string | false} [aside] A remark under the table.
+ * @property {string | false} [aside] A remark above the rows.
  */
 
 /**
@@ -145,7 +145,6 @@ function tableView(spec) {
   });
   refresh();
   return make(
-      'section', 'card', titleBar(spec.title, summary, search),
-      make('table', '', make('thead', '', make('tr', '', ...heads)), body), more,
-      spec.aside && make('p', 'aside', spec.aside));
+      'section', 'card', titleBar(spec.title, summary, search), spec.aside && make('p', 'aside', spec.aside),
+      make('table', '', make('thead', '', make('tr', '', ...heads)), body), more);
 }
