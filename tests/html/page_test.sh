@@ -88,6 +88,58 @@ test_a_diff_shows_what_grew() {
   assert_shows .site game+0x1600
 }
 
+open_hour() {
+  "$BUILD/tests/html/forge_hour" >hour.capture
+  open_report hour.capture
+}
+
+# point_at_frame INDEX: while the timeline shows all 216,000.
+point_at_frame() {
+  evaluate "{ const box = document.querySelector('.timeline').getBoundingClientRect();
+    return JSON.stringify({x: box.x + CHART.left + (box.width - CHART.left) * $1 / 216000, y: box.y + 100}) }"
+  point=$value
+}
+
+test_a_click_on_a_frame_shows_its_sites() {
+  open_hour
+  point_at_frame 420
+  click_here
+  assert_shows '.chosen .site' game+0x1100
+  point_at_frame 99900
+  click_here
+  assert_shows .chosen 'Frame 100,000'
+  assert_shows '.chosen tbody' 900,000
+  click '.chosen td' game+0x1300
+  assert_shows '.chosen .stack' 'The stack is cut here.'
+}
+
+test_the_timeline_zooms_pans_and_steps() {
+  open_hour
+  point_at_frame 0
+  mouse mouseWheel '"deltaX":0,"deltaY":-1000'
+  evaluate null
+  assert_shows .bar 'to 6,7'
+  point_at .timeline
+  mouse mousePressed '"button":"left","clickCount":1'
+  point='{"x":0,"y":400}'
+  mouse mouseMoved '"button":"left"'
+  mouse mouseReleased '"button":"left","clickCount":1'
+  assert_shows .bar 'Frames 3,'
+  assert_shows .chosen 'Frame 100,000'
+  browser_call Input.dispatchKeyEvent '{"type":"keyDown","key":"ArrowLeft"}'
+  assert_shows .chosen 'Frames 99,984 to 99,999'
+  click button All
+  assert_shows .bar 'Frames 0 to 215,999'
+}
+
+test_growth_and_advice_name_their_sites() {
+  open_hour
+  click 'nav a' Growth
+  assert_shows tbody game+0x1600
+  click 'nav a' Advice
+  assert_shows tbody $'100 B\t777'
+}
+
 browser_start
 run_tests
 status=$?

@@ -50,6 +50,7 @@ function foreignRows(calls) {
   const rows = calls.map((call) => callRow(call, 'faint'));
   if (rows.length <= MAX_UNFOLDED) return rows;
   const inner = rows.slice(0, -1);
+  /** @type {HTMLElement} */
   const fold =
       make('li', '', button(`… ${inner.length} more calls`, () => fold.replaceWith(...inner), 'name faint'));
   return [fold, ...rows.slice(-1)];
