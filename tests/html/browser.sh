@@ -16,7 +16,9 @@ browser_call() {
   fail "Chromium did not answer $1: $(tail -n 5 "$SCRATCH/chromium.log")"
 }
 
-browser_start() {
+# with_browser COMMAND...: gives the status of the command.
+with_browser() {
+  local browser_pid result
   local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --host-resolver-rules='MAP * ~NOTFOUND' --hide-scrollbars
     --remote-debugging-pipe --user-data-dir="$SCRATCH/profile")
@@ -25,12 +27,12 @@ browser_start() {
   "${CHROMIUM:-chromium}" "${flags[@]}" 3<"$SCRATCH/to" 4>"$SCRATCH/from" >"$SCRATCH/chromium.log" 2>&1 &
   browser_pid=$!
   exec {to_browser}>"$SCRATCH/to" {from_browser}<"$SCRATCH/from"
-}
-
-# Chromium ends when its pipe closes.
-browser_stop() {
+  "$@"
+  result=$?
+  # Chromium ends when its pipe closes.
   exec {to_browser}>&- {from_browser}<&-
   wait "$browser_pid"
+  return "$result"
 }
 
 # open_page FILE [light|dark]: in a new tab of 1280 by 900 pixels. Call it once in a test.

@@ -140,8 +140,4 @@ test_growth_and_advice_name_their_sites() {
   assert_shows tbody $'100 B\t777'
 }
 
-browser_start
-run_tests
-status=$?
-browser_stop
-exit "$status"
+with_browser run_tests
