@@ -128,8 +128,24 @@ test_the_timeline_zooms_pans_and_steps() {
   assert_shows .chosen 'Frame 100,000'
   browser_call Input.dispatchKeyEvent '{"type":"keyDown","key":"ArrowLeft"}'
   assert_shows .chosen 'Frames 99,984 to 99,999'
-  click button All
+  click button Reset
   assert_shows .bar 'Frames 0 to 215,999'
+}
+
+test_a_recorded_game_shows_its_hitch() {
+  cat >game.c <<'END'
+#include <stdlib.h>
+#include <unistd.h>
+void *volatile block, *volatile kept;
+void rebuild(void) { for (int i = 0; i < 200000; i++) free(block = malloc(100)); }
+int main(void) { kept = malloc(9); for (int i = 0; i < 20; i++) i == 10 ? rebuild() : (void)usleep(5000); }
+END
+  cc -g -o game game.c
+  "$POOLHALL" frames --html report.html -- ./game
+  open_page report.html dark
+  assert_shows '.chosen .site' rebuild
+  click 'nav a' Heap
+  assert_shows .bar 'Size classes'
 }
 
 test_growth_and_advice_name_their_sites() {

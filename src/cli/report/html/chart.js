@@ -105,6 +105,24 @@ function fillPeriod({pen, xOf}, period, top, bottom) {
   pen.fillRect(left, top, width >= GAP_FROM_WIDTH ? width - 1 : Math.max(width, 1), bottom - top);
 }
 
+/**
+ * Puts a dot over each point, unless an earlier dot is in the way.
+ * @type {(surface: Surface, points: number[][]) => void}
+ */
+function drawDots({pen, colour}, points) {
+  const RADIUS = 2;
+  /** @type {number[]} */
+  const taken = [];
+  pen.fillStyle = colour('text');
+  for (const [x, y] of points) {
+    if (taken.some((other) => Math.abs(other - x) < 4 * RADIUS)) continue;
+    taken.push(x);
+    pen.beginPath();
+    pen.arc(x, y - 3 * RADIUS, RADIUS, 0, 2 * Math.PI);
+    pen.fill();
+  }
+}
+
 /** @type {(surface: Surface, state: ChartState, periods: Period[]) => void} */
 function drawBars(surface, {range, measure}, periods) {
   const {pen, colour, xOf} = surface;
@@ -127,12 +145,7 @@ function drawBars(surface, {range, measure}, periods) {
     pen.fillStyle = colour('warn');
     for (let x = CHART.left; measure.limit && x < surface.width; x += 8)
       pen.fillRect(x, Math.round(yOf(measure.limit)), 4, 1);
-    pen.fillStyle = colour('text');
-    for (const frame of marked) {
-      pen.beginPath();
-      pen.arc(xOf(frame.index + 0.5), yOf(measure.of(frame)) - 5, 2.5, 0, 2 * Math.PI);
-      pen.fill();
-    }
+    drawDots(surface, marked.map((frame) => [xOf(frame.index + 0.5), yOf(measure.of(frame))]));
   });
 }
 
@@ -182,9 +195,9 @@ function drawFrameNumbers({pen, width, colour, xOf}, range) {
   const step =
       roundStep(((range.end - range.first) * LABEL_WIDTH) / Math.max(width - CHART.left, LABEL_WIDTH));
   pen.fillStyle = colour('faint');
-  pen.textAlign = 'right';
-  pen.fillText('frame', CHART.left - 14, CHART.labels);
-  pen.fillText('time', CHART.left - 14, CHART.labels + 13);
+  pen.textAlign = 'left';
+  pen.fillText(frameNoun, 0, CHART.labels);
+  pen.fillText('Time', 0, CHART.labels + 13);
   pen.textAlign = 'center';
   for (let label = 0; label * LABEL_WIDTH < width; label++) {
     const frame = (Math.ceil(range.first / step) + label) * step;

@@ -73,3 +73,4 @@ const data = JSON.parse(document.getElementById('data')?.textContent ?? '');
 const report = data.report;
 const keptSites = report.reachable ?? report.live ?? [];
 const keptTitle = report.process.scanned ? 'Reachable' : 'Live';
+const frameNoun = report.frames.sliced ? 'Slice' : 'Frame';

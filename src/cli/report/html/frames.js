@@ -25,10 +25,10 @@ function factsView(period) {
                   make('small', 'faint', ` / ${spell(report.frames.ordinary[key])}`)))));
 }
 
-/** @type {(sites: Culprit[]) => HTMLElement} */
-const culpritsView = (sites) => tableView({
-  title: 'What set it apart',
-  rows: sites,
+/** @type {(frame: WorstFrame) => HTMLElement} */
+const culpritsView = (frame) => tableView({
+  title: periodTitle(frame),
+  rows: frame.sites,
   columns: [
     numberColumn('Allocations', (site) => site.blocks),
     numberColumn('Usually', (site) => site.usual_blocks),
@@ -36,7 +36,9 @@ const culpritsView = (sites) => tableView({
     numberColumn('Frees', (site) => site.frees),
     siteColumn((site) => site.stack),
   ],
-  summary: (rows) => countInWords(rows.length, 'site'),
+  summary: (rows) => `set apart by ${countInWords(rows.length, 'site')}`,
+  aside: frame.verdict,
+  pageRows: 6,
   stacks: (site) => [site.stack],
   detail: (site) => [stackView('Allocated', site.stack)],
 });
@@ -44,16 +46,16 @@ const culpritsView = (sites) => tableView({
 /** @type {(period: Period) => Content[]} */
 function frameView(period) {
   const worst = report.frames.worst.find((frame) => frame === period);
+  const when = `${timeInWords(period.start_ms)} into the run. After each slash, an ordinary ${
+      frameNoun.toLowerCase()}.`;
+  /** @type {(title: string, remark?: string) => HTMLElement} */
+  const card = (title, remark) => make(
+      'section', 'card', titleBar(title, make('span', 'faint', when)), make('p', '', remark),
+      factsView(period));
+  if (worst?.sites.length) return [culpritsView(worst), card('Figures')];
   const mean =
       period.frames > 1 ? `The longest took ${timeInWords(period.longest_ms)}; these are means. ` : '';
-  const verdict = worst?.verdict ?? `${mean}Sites are kept for the worst frames only.`;
-  const when = `${timeInWords(period.start_ms)} into the run. After each slash, an ordinary frame.`;
-  return [
-    make(
-        'section', 'card', titleBar(periodTitle(period), make('span', 'faint', when)), make('p', '', verdict),
-        factsView(period)),
-    !!worst?.sites.length && culpritsView(worst.sites),
-  ];
+  return [card(periodTitle(period), worst?.verdict ?? `${mean}Sites are kept for the worst only.`)];
 }
 
 /** @type {(choose: (frame: WorstFrame) => void) => HTMLElement} */
@@ -63,7 +65,7 @@ function worstFramesView(choose) {
     title: sliced ? 'Busiest slices' : 'Worst frames',
     rows: worst,
     columns: [
-      numberColumn('Frame', (frame) => frame.index),
+      numberColumn(frameNoun, (frame) => frame.index),
       sliced ? numberColumn('Allocations', (frame) => frame.allocations) :
                numberColumn('Time', (frame) => frame.ms, timeInWords),
       wordsColumn('Cause', (frame) => frame.cause),

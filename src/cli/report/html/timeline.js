@@ -21,8 +21,9 @@ function timelineMeasures() {
 /** @type {(period: Period) => string} */
 function periodTitle(period) {
   if (period.frames > 1)
-    return `Frames ${numberInWords(period.index)} to ${numberInWords(period.index + period.frames - 1)}`;
-  return isStartUp(period) ? 'Start-up' : `Frame ${numberInWords(period.index)}`;
+    return `${frameNoun}s ${numberInWords(period.index)} to ${
+        numberInWords(period.index + period.frames - 1)}`;
+  return isStartUp(period) ? 'Start-up' : `${frameNoun} ${numberInWords(period.index)}`;
 }
 
 /**
@@ -66,7 +67,8 @@ function timelineView(onChoice) {
 
   function draw() {
     const {first, end} = state.range;
-    fill(caption, `Frames ${numberInWords(Math.floor(first))} to ${numberInWords(Math.ceil(end) - 1)}`);
+    fill(
+        caption, `${frameNoun}s ${numberInWords(Math.floor(first))} to ${numberInWords(Math.ceil(end) - 1)}`);
     choices.forEach(
         (choice, index) => mark(choice, 'aria-pressed', String(measures[index] === state.measure)));
     drawChart(canvas, state);
@@ -158,6 +160,6 @@ function timelineView(onChoice) {
   keepDrawn(canvas, draw);
   const controls = make(
       'div', 'bar', ...choices, caption, ...keys, button('+', () => zoom(1 / 2)), button('−', () => zoom(2)),
-      button('All', () => setRange(0, frameCount)));
+      button('Reset', () => setRange(0, frameCount)));
   return {element: make('section', 'card', controls, canvas), choose};
 }
