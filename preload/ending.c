@@ -15,7 +15,7 @@
 #include "start.h"
 #include "track/tracker.h"
 
-static int watched_process;  // written at start, and in the child of a fork
+static AT_HAND int watched_process;  // written at start, and in the child of a fork
 
 bool ending_is_watched(void) {
   return watched_process && watched_process == os_process_id();

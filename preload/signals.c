@@ -18,7 +18,7 @@ enum {
   WATCHED_LIMIT = SIGTERM + 1,
 };
 
-static unsigned watched;  // a bit for each signal; written at start
+static AT_HAND unsigned watched;  // a bit for each signal; written at start
 
 // What the program last set, wherever the kernel has a handler of ours.
 static struct sigaction shown[WATCHED_LIMIT];

@@ -14,9 +14,9 @@
 #include "track/stacks/stacks.h"
 #include "track/tracker.h"
 
-bool started;
-bool tracking;
-server served_by;
+AT_HAND bool started;
+AT_HAND bool tracking;
+AT_HAND server served_by;
 option_values options = OPTION_DEFAULTS;
 
 static void complain_of(const char *variable, const char *expected) {

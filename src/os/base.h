@@ -27,6 +27,8 @@
 
 // Tells the compiler that data is in this library, so that it is reached without the GOT.
 #define INTERNAL extern __attribute__((visibility("hidden")))
+// For a variable that every process touches: on the page that the loader has written, it costs no fault.
+#define AT_HAND __attribute__((section(".data")))
 #define EXPORT __attribute__((visibility("default")))
 
 // Puts a big zeroed table after all other data, so that a small process touches few pages of that.

@@ -133,7 +133,10 @@ void _IO_list_lock(void);
 void _IO_list_unlock(void);
 void _IO_list_resetlock(void);
 
+// pthread_atfork is linked in at the far end of the library, where it would cost every process a page fault.
+int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void), void *module);
+
 void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
-  pthread_atfork(before, in_parent, in_child);
-  pthread_atfork(_IO_list_lock, _IO_list_unlock, _IO_list_resetlock);
+  __register_atfork(before, in_parent, in_child, NULL);
+  __register_atfork(_IO_list_lock, _IO_list_unlock, _IO_list_resetlock, NULL);
 }
