@@ -31,6 +31,8 @@ typedef struct ph_pool ph_pool;
 typedef struct ph_arena ph_arena;
 typedef struct ph_frame ph_frame;
 typedef struct ph_ring ph_ring;
+typedef struct ph_tag ph_tag;
+typedef struct ph_checkpoint ph_checkpoint;
 
 typedef enum ph_status {
   PH_OK,
@@ -79,6 +81,8 @@ typedef struct ph_pool_desc {
   void (*destruct)(void *object, void *context);
   void (*reset)(void *object, void *context);
   void *context;
+
+  ph_tag *tag;  // its chunks count against this tag
 } ph_pool_desc;
 
 PH_INLINE ph_pool *ph_pool_create(const ph_pool_desc *desc);
@@ -90,6 +94,9 @@ PH_INLINE void *ph_pool_alloc(ph_pool *pool);
 // Any pointer may be tried, since none is read through. Only two frees of one slot that run at the same
 // instant, in a shared pool with caches, can both pass.
 PH_INLINE ph_status ph_pool_free(ph_pool *pool, void *slot);
+
+// Whether a slot can hold a block of this size and alignment.
+PH_API bool ph_pool_fits(const ph_pool *pool, size_t size, size_t align);
 
 // During these four calls no other thread may use the pool, even a shared one.
 
@@ -122,6 +129,7 @@ typedef struct ph_arena_desc {
   size_t max;      // makes it one fixed chunk of this many bytes; 0: it grows
   void *buffer;    // makes this its one fixed chunk
   size_t buffer_size;
+  ph_tag *tag;
 } ph_arena_desc;
 
 PH_INLINE ph_arena *ph_arena_create(const ph_arena_desc *desc);
@@ -166,6 +174,7 @@ typedef struct ph_frame_desc {
   size_t depth;    // frames that a block lasts, its own included; 0 means 1, and 64 is the most
   size_t prewarm;  // bytes for each frame that are ready, and in memory, from the start
   size_t max;      // bytes that a frame may take; 0: a full frame spills, and the next is made to fit
+  ph_tag *tag;
 } ph_frame_desc;
 
 PH_INLINE ph_frame *ph_frame_create(const ph_frame_desc *desc);
@@ -188,6 +197,7 @@ typedef struct ph_ring_desc {
   const char *name;
   size_t size;   // in bytes; 0: 1 MiB. A block takes its size, rounded up to 16, and 16 more.
   void *buffer;  // `size` bytes to use instead of the heap
+  ph_tag *tag;
 } ph_ring_desc;
 
 PH_INLINE ph_ring *ph_ring_create(const ph_ring_desc *desc);
@@ -200,20 +210,53 @@ PH_API ph_status ph_ring_free(ph_ring *ring, void *block);
 
 PH_API void ph_ring_destroy(ph_ring *ring);
 
+// --- Tags: the memory of one subsystem, on pages of its own and within budgets. Any thread may call.
+//
+// A tag counts its blocks as they are rounded up, and the chunks of allocators that name it. It lasts as long
+// as the process.
+
+typedef struct ph_tag_desc {
+  const char *name;
+  size_t soft_budget;  // going above this many bytes raises PH_EVENT_OVER_BUDGET; 0: none
+  size_t hard_budget;  // what would go above this gets NULL; 0: none
+} ph_tag_desc;
+
+PH_INLINE ph_tag *ph_tag_create(const ph_tag_desc *desc);
+
+// As malloc and free. Where poolhall is the program's malloc, free() and realloc() take these blocks too.
+PH_API void *ph_tag_alloc(ph_tag *tag, size_t size, size_t align);
+PH_API ph_status ph_tag_free(void *block);
+
+// Puts the calling thread's malloc and new under `tag`, or under none, and gives the tag that they were
+// under. A block keeps its tag through realloc. This needs poolhall to be the program's malloc.
+PH_API ph_tag *ph_tag_use(ph_tag *tag);
+
+// --- The whole heap. Any thread may call.
+
+// Gives the system all memory that is free in the heap and in tags, as before going to the background.
+// Pools and arenas keep theirs until they are trimmed.
+PH_API void ph_trim(void);
+
+// Faults the heap up to this size and never lets it take more, as --budget does. Call it once, before other
+// threads allocate. PH_NO_MEMORY if the heap is larger or fixed already, or the system has too little.
+PH_API ph_status ph_set_budget(size_t bytes);
+
 // --- Events. Any thread may call.
 
 typedef enum ph_event_kind {
   PH_EVENT_MISUSE,         // without a handler, misuse that no status reports goes to standard error
-  PH_EVENT_OUT_OF_MEMORY,  // a call is about to give NULL; a full ring is no event
+  PH_EVENT_OUT_OF_MEMORY,  // a call, or malloc, is about to give NULL; a full ring is no event
+  PH_EVENT_OVER_BUDGET,    // a tag has gone above its soft budget
+  PH_EVENT_PRESSURE,       // the system has begun to run short; told at the end of the next frame
 } ph_event_kind;
 
 typedef struct ph_event {
   ph_event_kind kind;
   ph_status status;
-  const void *source;  // the allocator
-  const char *name;    // its name
+  const void *source;  // the allocator or tag; NULL for the whole heap
+  const char *name;    // its name, or "heap"
   const void *block;   // that was misused
-  size_t size;         // that was asked for, or the number of slots still live
+  size_t size;         // the bytes asked for, the bytes that a tag has in use, or the slots still out
 } ph_event;
 
 // Runs on the thread that met the event, with no lock held. It may allocate and free, which raises no
@@ -227,17 +270,18 @@ PH_API void ph_set_handler(ph_handler *handler, void *context);
 // --- Status. Any thread may call. Figures are exact while no other thread is using the allocator.
 
 typedef struct ph_stats {
-  const void *source;  // the allocator
+  const void *source;  // the allocator or tag
   const char *name;    // lasts as long as the allocator
-  const char *kind;    // "pool", "arena", "frame" or "ring"
+  const char *kind;    // "pool", "arena", "frame", "ring" or "tag"
   size_t unit;         // the bytes that the next four count in: a pool's slot size, and otherwise 1
   size_t capacity, in_use, free;
   size_t peak;  // of one frame for a frame allocator; with what other threads had cached for a shared pool
   size_t chunks;
-  size_t failures;  // calls that gave NULL for want of room
+  size_t failures;                  // calls that gave NULL for want of room
+  size_t soft_budget, hard_budget;  // of a tag
 } ph_stats;
 
-// `source` is a pool, an arena, a frame allocator or a ring.
+// `source` is a pool, an arena, a frame allocator, a ring or a tag.
 PH_INLINE ph_stats ph_get_stats(const void *source);
 
 // Fills in up to `count` entries, oldest allocator first, and gives how many there are.
@@ -245,6 +289,21 @@ PH_INLINE size_t ph_list_stats(ph_stats *list, size_t count);
 
 // Prints them all as a table.
 PH_API void ph_print_stats(FILE *stream);
+
+// --- Checkpoints: take one, load and unload a level, and see what is left. Any thread may call.
+
+// NULL if there is no memory.
+PH_API ph_checkpoint *ph_checkpoint_create(void);
+
+typedef void ph_block_visitor(const char *name, const void *block, size_t size, void *context);
+
+// Calls `visit`, unless it is NULL, with all that was allocated since the checkpoint and is still live, and
+// gives how many those are. They are each slot of a pool and, under `poolhall leaks` or `check`, each block
+// of malloc's. An arena or a ring that has grown is one, with a NULL block and the growth as its size; so is
+// a tag, when its blocks are not listed.
+PH_API size_t ph_checkpoint_visit(const ph_checkpoint *checkpoint, ph_block_visitor *visit, void *context);
+
+PH_API void ph_checkpoint_destroy(ph_checkpoint *checkpoint);
 
 #include "poolhall/inline.h"
 

@@ -32,7 +32,9 @@ EXPORT void *reallocarray(void *block, size_t count, size_t size) {
 
 // The size is never trusted, since glibc lets programs get it wrong.
 EXPORT void free_sized(void *block, size_t size) {
-  return unlikely(served_by == BY_CHECKER) ? check_free_sized(block, size) : free(block);
+  if (likely(served_by != BY_CHECKER)) return free(block);
+  if (block && is_tagged()) tagged_refund(block);
+  check_free_sized(block, size);
 }
 
 EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size) {

@@ -1,31 +1,23 @@
-// Sends each call of the malloc family to the heap, or to the tool that is on. One file on each system
-// includes this and gives the calls their names. Tools are reached by tail calls, so that a stack starts in
-// the program.
+// The malloc family: its fast paths, and the way on to tags or a server. One file on each system includes
+// this and gives the calls their names.
 
 #pragma once
 
-#include <errno.h>
 #include <string.h>
 
-#include "heap/heap.h"
-#include "start.h"
-#include "track/blocks.h"
-#include "track/check/check.h"
-#include "track/check/forgive.h"
+#include "servers.h"
+#include "tagged.h"
 
 // A line of its own keeps a fast path to one fetch.
 #define FAST_PATH __attribute__((hot, aligned(CACHE_LINE_BYTES)))
 
-static void *or_no_memory(void *block) {
-  if (unlikely(!block)) errno = ENOMEM;
-  return block;
+ALWAYS_INLINE bool is_tagged(void) {
+  return unlikely(load_relaxed(&malloc_is_tagged));
 }
 
 NOINLINE static void *slow_malloc(size_t size) {
   ensure_started();
-  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc(size));
-  if (served_by == BY_TRACKER) return track_alloc(size);
-  return served_by == BY_CHECKER ? check_alloc(size) : forgive_alloc(size);
+  return is_tagged() ? tagged_alloc(scoped_tag, size, 0, false) : serve_alloc(size);
 }
 
 // Calling malloc by name would reach a program's own wrapper of it.
@@ -35,10 +27,7 @@ ALWAYS_INLINE void *allocate(size_t size) {
 }
 
 NOINLINE static void slow_free(void *block) {
-  if (!block) return;
-  if (likely(served_by == BY_HEAP)) return heap_free(block);
-  if (served_by == BY_TRACKER) return track_free(block);
-  return served_by == BY_CHECKER ? check_free(block) : forgive_free(block);
+  if (block) return is_tagged() ? tagged_free(block) : serve_free(block);
 }
 
 ALWAYS_INLINE void deallocate(void *block) {
@@ -47,9 +36,7 @@ ALWAYS_INLINE void deallocate(void *block) {
 
 NOINLINE static void *slow_calloc(size_t size) {
   ensure_started();
-  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc_zeroed(size));
-  if (served_by == BY_TRACKER) return track_alloc(size);
-  return served_by == BY_CHECKER ? check_alloc_zeroed(size) : forgive_alloc(size);
+  return is_tagged() ? tagged_alloc(scoped_tag, size, 0, true) : serve_alloc_zeroed(size);
 }
 
 ALWAYS_INLINE void *allocate_zeroed(size_t count, size_t size) {
@@ -59,13 +46,7 @@ ALWAYS_INLINE void *allocate_zeroed(size_t count, size_t size) {
 }
 
 NOINLINE static void *slow_realloc(void *block, size_t size) {
-  if (unlikely(served_by == BY_CHECKER)) return check_resize(block, size);
-  if (unlikely(!size)) {
-    slow_free(block);
-    return NULL;
-  }
-  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_resize(block, size));
-  return served_by == BY_TRACKER ? track_resize(block, size) : forgive_resize(block, size);
+  return is_tagged() ? tagged_resize(block, size) : serve_resize(block, size);
 }
 
 // Blocks are multiples of 16 bytes, and at these sizes a loop beats a call.
@@ -103,10 +84,8 @@ ALWAYS_INLINE size_t usable_size_of(void *block) {
 // Inlined, so that the caller it notes is the program.
 ALWAYS_INLINE void *allocate_aligned(size_t size, size_t alignment) {
   ensure_started();
-  if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc_aligned(size, alignment));
-  if (served_by == BY_FORGIVER) return forgive_alloc_aligned(size, alignment);
-  os_frame caller = OS_CALLER();
-  return (served_by == BY_CHECKER ? check_alloc_aligned : track_alloc_aligned)(size, alignment, &caller);
+  return is_tagged() ? tagged_alloc(scoped_tag, size, alignment, false)
+                     : serve_alloc_aligned(size, alignment);
 }
 
 ALWAYS_INLINE int allocate_aligned_into(void **result, size_t alignment, size_t size) {

@@ -3,11 +3,13 @@
 #include "ending.h"
 #include "engine/stats.h"
 #include "engine/watcher.h"
+#include "engine_tracking.h"
 #include "frame_signs.h"
 #include "heap/background.h"
 #include "heap/heap.h"
 #include "os/message.h"
 #include "signals.h"
+#include "tagged.h"
 #include "track/check/check.h"
 #include "track/check/errors.h"
 #include "track/check/forgive.h"
@@ -41,10 +43,12 @@ COLD void start_library(void) {
     // Under check, the reserve would cost memory and gain nothing.
     if (checking && !options.frames && options.background == BACKGROUND_AUTO)
       options.background = BACKGROUND_OFF;
+    engine_watcher.tracker = engine_tracking();
     served_by = checking ? BY_CHECKER : BY_TRACKER;
   } else if (options.forgive && forgive_start(&options)) {
     served_by = BY_FORGIVER;
   }
+  engine_watcher.involve_malloc = tagged_involve_malloc;
   heap_start(&options, served_by != BY_HEAP);
   if (tracking || options.stats) ending_watch();
   if (tracking) signals_watch();

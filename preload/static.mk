@@ -12,7 +12,7 @@ $(ENGINE_LIBRARY): $(ENGINE_SOURCES:%.c=$(BUILD)/library/%.o)
 
 # One object, so that a program gets all of malloc or none, and the inner names can be made its own.
 $(STATIC_LIBRARY) $(ENGINE_LIBRARY):
-	$(CC) $(CFLAGS) -r -nostdlib -Wl,--force-group-allocation $^ -o $(@:.a=.o)
+	$(CC) $(CFLAGS) -r -nostdlib -Wl,-d,--force-group-allocation $^ -o $(@:.a=.o)
 	$(OBJCOPY) --localize-hidden $(@:.a=.o)
 	$(AR) rcs $@ $(@:.a=.o)
 	@rm $(@:.a=.o)

@@ -16,12 +16,14 @@ PH_API ph_pool *ph_pool_create_(const ph_pool_desc *desc, size_t desc_size);
 PH_API ph_arena *ph_arena_create_(const ph_arena_desc *desc, size_t desc_size);
 PH_API ph_frame *ph_frame_create_(const ph_frame_desc *desc, size_t desc_size);
 PH_API ph_ring *ph_ring_create_(const ph_ring_desc *desc, size_t desc_size);
+PH_API ph_tag *ph_tag_create_(const ph_tag_desc *desc, size_t desc_size);
 PH_API void ph_get_stats_(const void *source, ph_stats *stats, size_t stats_size);
 PH_API size_t ph_list_stats_(ph_stats *list, size_t count, size_t stats_size);
 
 // The whole job, for when a fast path gives up, and for languages that cannot use one.
 PH_API void *ph_pool_alloc_(ph_pool *pool);
 PH_API ph_status ph_pool_free_(ph_pool *pool, void *slot);
+PH_API bool ph_pool_offer_(ph_pool *pool, void *block);
 PH_API void *ph_arena_alloc_(ph_arena *arena, size_t size, size_t align);
 PH_API void *ph_frame_alloc_(ph_frame *frame, size_t size, size_t align);
 
@@ -39,6 +41,10 @@ PH_INLINE ph_frame *ph_frame_create(const ph_frame_desc *desc) {
 
 PH_INLINE ph_ring *ph_ring_create(const ph_ring_desc *desc) {
   return ph_ring_create_(desc, sizeof *desc);
+}
+
+PH_INLINE ph_tag *ph_tag_create(const ph_tag_desc *desc) {
+  return ph_tag_create_(desc, sizeof *desc);
 }
 
 PH_INLINE ph_stats ph_get_stats(const void *source) {
@@ -122,14 +128,14 @@ PH_INLINE size_t ph_place_in_row_(const struct ph_pool *pool, uintptr_t address)
   return (size_t)((address & 4095) * pool->reciprocal >> 32);
 }
 
-PH_INLINE ph_status ph_pool_free(ph_pool *pool, void *slot) {
+PH_INLINE bool ph_pool_free_quickly_(ph_pool *pool, void *slot) {
   uintptr_t address = (uintptr_t)slot;
   if (PH_LIKELY_(pool && !pool->seats)) {
     ph_ticket_ *ticket = pool->rows[address >> 12 & pool->row_mask] + ph_place_in_row_(pool, address);
     if (PH_LIKELY_(__atomic_load_n(ticket, __ATOMIC_RELAXED) == address)) {
       *++pool->top = ticket;
       __atomic_store_n(ticket, ~address, __ATOMIC_RELAXED);
-      return PH_OK;
+      return true;
     }
   } else if (PH_LIKELY_(pool)) {
     // These pair with the releases that publish a row, a larger table, and then its mask.
@@ -142,10 +148,19 @@ PH_INLINE ph_status ph_pool_free(ph_pool *pool, void *slot) {
       top[1] = ticket;
       stack->top = top + 1;
       __atomic_store_n(ticket, ~address, __ATOMIC_RELAXED);
-      return PH_OK;
+      return true;
     }
   }
-  return ph_pool_free_(pool, slot);
+  return false;
+}
+
+PH_INLINE ph_status ph_pool_free(ph_pool *pool, void *slot) {
+  return PH_LIKELY_(ph_pool_free_quickly_(pool, slot)) ? PH_OK : ph_pool_free_(pool, slot);
+}
+
+// Frees the block and gives true, if it lies in the pool. Misuse is reported as for free().
+PH_INLINE bool ph_pool_take_back_(ph_pool *pool, void *block) {
+  return PH_LIKELY_(ph_pool_free_quickly_(pool, block)) || ph_pool_offer_(pool, block);
 }
 
 // Room to allocate from. Another thread may close it by clearing `end`.

@@ -89,7 +89,15 @@ enum {
 #define CAPTURE_TAG_FIELDS(FIELD)                                                                           \
   FIELD(1, NUMBER, id)                                                                                      \
   FIELD(2, TEXT, name)                                                                                      \
-  FIELD(3, NUMBER, kind)         /* CAPTURE_TAG_SUBSYSTEM... */
+  FIELD(3, NUMBER, kind)         /* CAPTURE_TAG_SUBSYSTEM... */                                             \
+  FIELD(4, NUMBER, slot_bytes)   /* of a pool */                                                            \
+  FIELD(5, NUMBER, chunks)       /* from here on, of all allocators with this name and kind */              \
+  FIELD(6, NUMBER, reserved_bytes)                                                                          \
+  FIELD(7, NUMBER, used_bytes)                                                                              \
+  FIELD(8, NUMBER, peak_bytes)   /* the highest of any one */                                               \
+  FIELD(9, NUMBER, failures)                                                                                \
+  FIELD(10, NUMBER, soft_budget)                                                                            \
+  FIELD(11, NUMBER, hard_budget)
 
 // The frames follow as field CAPTURE_STACK_FRAMES.
 #define CAPTURE_STACK_FIELDS(FIELD)                                                                         \

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "engine/stats.h"
+#include "engine/tag.h"
 #include "engine/tenant.h"
-#include "engine/watcher.h"
 #include "heap/heap.h"
 #include "os/message.h"
 #include "os/sanitizers.h"
@@ -73,10 +73,14 @@ static uint64_t scramble(uint64_t number) {
   return number;
 }
 
-bool allocator_init(allocator *self, const allocator_kind *kind, void *handle, const char *name) {
+bool allocator_init(allocator *self, const allocator_kind *kind, void *handle, const char *name,
+                    ph_tag *tag) {
   if (!name || !*name) name = "unnamed";
   self->kind = kind;
   self->handle = handle;
+  self->tag = tag;
+  if (engine_watcher.tracker)
+    self->label = engine_watcher.tracker->label(kind->name, name, tag == handle ? tag : NULL);
   *(allocator **)handle = self;
   self->key = scramble(atomic_fetch_add_explicit(&list.created, 1, memory_order_relaxed) + (uint64_t)1);
   self->guarded = engine_watcher.guards || engine_is_sanitized;
@@ -102,6 +106,7 @@ void allocator_enlist(allocator *self) {
   *(list.last ? &list.last->next : &list.first) = self;
   list.last = self;
   os_lock_drop(&list.lock);
+  tag_settle(self->tag);
 }
 
 void allocator_delist(allocator *self) {
@@ -150,11 +155,31 @@ bool allocators_are_unlocked(void) {
   return !each;
 }
 
+// The pools of a tag are locked last, as the heap's are.
+static void visit_locks(os_lock_action *action) {
+  for (allocator *each = list.first; each; each = each->next) action(&each->lock);
+  for (allocator *each = list.first; each; each = each->next) {
+    if (allocator_is_tag(each)) tag_visit_locks(each, action);
+  }
+}
+
 void allocators_before_fork(void) {
-  for (allocator *each = allocators_lock(); each; each = each->next) allocator_lock(each);
+  os_lock_take(&list.lock);
+  visit_locks(os_lock_take);
 }
 
 void allocators_after_fork(void) {
-  for (allocator *each = list.first; each; each = each->next) allocator_unlock(each);
-  allocators_unlock();
+  visit_locks(os_lock_drop);
+  os_lock_drop(&list.lock);
+}
+
+void allocators_survey(tenant_surveyor *surveyor) {
+  for (allocator *each = list.first; each; each = each->next) {
+    if (surveyor->figures) {
+      ph_stats stats = stats_unlocked(each);
+      surveyor->figures(surveyor, each->label, &stats);
+    }
+    // A buffer is scanned as part of whatever it lies in.
+    if (surveyor->root && each->kind->survey && !each->buffer) each->kind->survey(each, surveyor);
+  }
 }

@@ -3,8 +3,9 @@
 
 #pragma once
 
+#include "engine/watcher.h"
+#include "heap/tenant.h"
 #include "os/lock.h"
-#include "poolhall.h"
 
 // Sums of a few sizes and alignments up to this cannot overflow.
 #define ENGINE_BYTES_MAX (SIZE_MAX / 4)
@@ -16,13 +17,17 @@ typedef struct allocator allocator;
 typedef struct {
   const char *name;
 
-  // Fills in the unit, capacity, use and peak. It has the lock, but races with the fast paths.
+  // Fills in the unit, capacity, use and peak. It has the lock, or other threads are paused, but it races
+  // with the fast paths.
   void (*measure)(allocator *self, ph_stats *stats);
 
   // What free() does with its memory, and how much realloc() copies. Without these, nothing and the rest
   // of the chunk.
   ph_status (*free)(allocator *self, void *block);
   size_t (*block_size)(allocator *self);
+
+  // Shows a leak scan its slots and roots. See allocators_survey.
+  void (*survey)(allocator *self, tenant_surveyor *surveyor);
 
   bool peaks_apart;  // its peak is that of a part, and may be below what is in use
 } allocator_kind;
@@ -31,14 +36,16 @@ struct allocator {
   const allocator_kind *kind;
   void *handle;  // what the game holds; its first word points back here
   char *name;
-  uint64_t key;  // differs from that of every other allocator, past or present
-  bool guarded;  // its blocks have guards and poison
-  char *buffer;  // the game's own memory, if it gave any
+  ph_tag *tag;     // that its chunks count against, or NULL
+  uint32_t label;  // the tracker's
+  uint64_t key;    // differs from that of every other allocator, past or present
+  bool guarded;    // its blocks have guards and poison
+  char *buffer;    // the game's own memory, if it gave any
   size_t buffer_size;
   allocator *next, *previous;  // the list's lock guards these
   _Atomic size_t failures;
-  os_lock lock;  // guards what follows, and each kind's list of chunks
-  size_t chunks;
+  _Atomic size_t chunks;
+  os_lock lock;  // guards each kind's list of chunks
 };
 
 // Statistics race with the fast paths, and put up with a stale answer.
@@ -48,6 +55,13 @@ struct allocator {
 
 static inline allocator *allocator_of(const void *handle) {
   return *(allocator *const *)handle;
+}
+
+static inline void raise_peak(_Atomic size_t *peak, size_t now) {
+  size_t known = load_relaxed(peak);
+  while (now > known && !atomic_compare_exchange_weak_explicit(peak, &known, now, memory_order_relaxed,
+                                                               memory_order_relaxed))
+    continue;
 }
 
 // Set once, by engine_start.
@@ -70,7 +84,7 @@ void *descriptor_refuse(const char *kind, const char *name, const char *reason);
 bool request_is_valid(size_t *size, size_t *align);
 
 // False if there is no memory.
-bool allocator_init(allocator *self, const allocator_kind *kind, void *handle, const char *name);
+bool allocator_init(allocator *self, const allocator_kind *kind, void *handle, const char *name, ph_tag *tag);
 void allocator_use_buffer(allocator *self, void *buffer, size_t size);
 
 // Puts a finished allocator in the list, and takes it out before it is taken apart.
@@ -101,3 +115,6 @@ bool allocators_are_unlocked(void);
 // These take and drop the list's lock and every allocator's.
 void allocators_before_fork(void);
 void allocators_after_fork(void);
+
+// Takes no lock: other threads are paused.
+void allocators_survey(tenant_surveyor *surveyor);

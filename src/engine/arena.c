@@ -4,6 +4,7 @@
 
 #include "engine/events.h"
 #include "engine/pile.h"
+#include "engine/tag.h"
 
 // It lies in the arena, and runs when its own bytes are freed.
 typedef struct deferred {
@@ -31,7 +32,11 @@ RACY static void measure(allocator *base, ph_stats *stats) {
   stats->peak = blocks->peak;
 }
 
-static const allocator_kind arena_kind = {.name = "arena", .measure = measure};
+static void survey(allocator *base, tenant_surveyor *surveyor) {
+  pile_survey(&CONTAINER_OF(base, arena, base)->blocks, surveyor);
+}
+
+static const allocator_kind arena_kind = {.name = "arena", .measure = measure, .survey = survey};
 
 static const char *fault_in(const ph_arena_desc *desc) {
   if (desc->prewarm > ENGINE_BYTES_MAX || desc->max > ENGINE_BYTES_MAX ||
@@ -60,7 +65,7 @@ ph_arena *ph_arena_create_(const ph_arena_desc *given, size_t desc_size) {
   }
   self->blocks = (pile){.window = &self->fast.window, .owner = &self->base, .max = desc.max};
   size_t first = desc.max ? desc.max : desc.prewarm;
-  if (!allocator_init(&self->base, &arena_kind, self, desc.name) ||
+  if (!allocator_init(&self->base, &arena_kind, self, desc.name, desc.tag) ||
       (first && !pile_start(&self->blocks, first, desc.prewarm))) {
     take_apart(self);
     return NULL;
@@ -80,6 +85,7 @@ void *ph_arena_alloc_(ph_arena *handle, size_t size, size_t align) {
     allocator_unlock(&self->base);
     if (!block && !event_out_of_memory(&self->base, size)) break;
   }
+  tag_settle(self->base.tag);
   return block;
 }
 

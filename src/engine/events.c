@@ -1,6 +1,8 @@
 #include "engine/events.h"
 
 #include "engine/stats.h"
+#include "heap/heap.h"
+#include "heap/upkeep.h"
 #include "os/message.h"
 
 // The list's lock guards this.
@@ -13,6 +15,7 @@ static _Thread_local bool handling;
 
 void ph_set_handler(ph_handler *call, void *context) {
   engine_start();
+  if (call && engine_watcher.involve_malloc) engine_watcher.involve_malloc();
   allocators_lock();
   handler.call = call;
   handler.context = context;
@@ -22,14 +25,14 @@ void ph_set_handler(ph_handler *call, void *context) {
 typedef enum { UNHEARD, HEARD, MADE_ROOM } answer;
 
 static answer tell(const allocator *self, ph_event event) {
-  if (handling) return UNHEARD;
+  if (handling || this_thread.busy) return UNHEARD;
   allocators_lock();
   ph_handler *call = handler.call;
   void *context = handler.context;
   allocators_unlock();
   if (!call) return UNHEARD;
-  event.source = self->handle;
-  event.name = self->name;
+  event.source = self ? self->handle : NULL;
+  event.name = self ? self->name : "heap";
   handling = true;
   bool made_room = call(&event, context);
   handling = false;
@@ -47,7 +50,7 @@ ph_status event_misuse(allocator *self, ph_status status, const void *block) {
 
 void event_unseen_misuse(allocator *self, ph_status status, const void *block) {
   char shown[SHOWN_NAME_BYTES];
-  if (tell_misuse(self, status, block) == UNHEARD)
+  if (tell_misuse(self, status, block) == UNHEARD && !(engine_watcher.guards && engine_watcher.tracker))
     complain("%s at %p in the %s \"%s\"", ph_status_text(status), block, self->kind->name,
              shown_name(shown, self->name));
 }
@@ -59,9 +62,24 @@ void event_still_live(allocator *self, size_t slots) {
              shown_name(shown, self->name), slots, slots == 1 ? "slot" : "slots");
 }
 
+void event_over_budget(allocator *self, size_t in_use) {
+  tell(self, (ph_event){.kind = PH_EVENT_OVER_BUDGET, .size = in_use});
+}
+
+void event_check_pressure(void) {
+  if (load_relaxed(&upkeep_met_pressure) &&
+      atomic_exchange_explicit(&upkeep_met_pressure, false, memory_order_relaxed))
+    tell(NULL, (ph_event){.kind = PH_EVENT_PRESSURE});
+}
+
+ph_status event_show_tracker(const allocator *self, watched_misuse found) {
+  if (engine_watcher.tracker) engine_watcher.tracker->misuse(self->label, &found);
+  return found.status;
+}
+
 bool event_out_of_memory(allocator *self, size_t size) {
   ph_event event = {.kind = PH_EVENT_OUT_OF_MEMORY, .status = PH_NO_MEMORY, .size = size};
-  return tell(self, event) == MADE_ROOM || count_failure(self);
+  return tell(self, event) == MADE_ROOM || (self && count_failure(self));
 }
 
 const char *ph_status_text(ph_status status) {

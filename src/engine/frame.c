@@ -4,7 +4,7 @@
 #include "engine/events.h"
 #include "engine/pile.h"
 #include "engine/seat.h"
-#include "engine/watcher.h"
+#include "engine/tag.h"
 
 enum { DEPTH_MAX = 64 };
 
@@ -59,7 +59,16 @@ static void measure(allocator *base, ph_stats *stats) {
   if (self->max) stats->capacity = self->max * self->depth;
 }
 
-static const allocator_kind frame_kind = {.name = "frame", .measure = measure, .peaks_apart = true};
+static void survey(allocator *base, tenant_surveyor *surveyor) {
+  const frame *self = CONTAINER_OF(base, frame, base);
+  for (const frame_buffer *buffer = self->buffers; buffer < self->buffers + self->count; buffer++) {
+    surveyor->root(surveyor, buffer->memory.base, min_size(load_relaxed(&buffer->claimed), buffer->room));
+    pile_survey(&buffer->spill, surveyor);
+  }
+}
+
+static const allocator_kind frame_kind = {
+    .name = "frame", .measure = measure, .survey = survey, .peaks_apart = true};
 
 static void drop_room(frame_buffer *buffer) {
   if (buffer->room) chunk_give(&buffer->memory);
@@ -99,7 +108,7 @@ ph_frame *ph_frame_create_(const ph_frame_desc *given, size_t desc_size) {
   size_t depth = max_size(desc.depth, 1);
   frame *self = own_alloc(1, sizeof *self + (depth + 1) * sizeof *self->buffers);
   if (!self) return NULL;
-  bool whole = allocator_init(&self->base, &frame_kind, self, desc.name);
+  bool whole = allocator_init(&self->base, &frame_kind, self, desc.name, desc.tag);
   self->fast.seat_distance = seat_distance();
   self->depth = depth;
   // One more buffer lets expired memory lie poisoned for a frame.
@@ -120,16 +129,20 @@ ph_frame *ph_frame_create_(const ph_frame_desc *given, size_t desc_size) {
 
 // Claims a block, and with `window` a stretch after it. A window that ends where the claim starts is
 // continued, so that one thread alone wastes nothing.
-static char *claim(frame_buffer *buffer, struct ph_window_ *window, size_t size, size_t align) {
+static char *claim(const frame *self, frame_buffer *buffer, struct ph_window_ *window, size_t size,
+                   size_t align) {
   uintptr_t base = (uintptr_t)buffer->memory.base;
-  size_t stretch = window ? min_size(buffer->room / STRETCHES_PER_BUFFER, STRETCH_BYTES_MAX) : 0;
   size_t claimed = load_relaxed(&buffer->claimed);
+  size_t least = window ? buffer->room / STRETCHES_PER_BUFFER : 0;
   size_t start = 0;
   size_t end = 0;
   do {
     bool continues = window && claimed && window->end == base + claimed;
     start = round_up(continues ? window->at : base + claimed, align) - base;
     if (start > buffer->room || size > buffer->room - start) return NULL;
+    // Less is at stake if no other thread has come between, or if the buffer can grow.
+    size_t stretch = continues ? claimed : window && !self->max ? excess(buffer->room, claimed) / 4 : 0;
+    stretch = min_size(max_size(stretch, least), STRETCH_BYTES_MAX);
     end = max_size(min_size(start + size + stretch, buffer->room), claimed);
   } while (!atomic_compare_exchange_weak_explicit(&buffer->claimed, &claimed, end, memory_order_relaxed,
                                                   memory_order_relaxed));
@@ -154,7 +167,7 @@ static char *serve(frame *self, struct ph_window_ *window, size_t size, size_t a
   struct ph_window_ opened = {0};
   if (window) opened = (struct ph_window_){window->at, __atomic_load_n(&window->end, __ATOMIC_RELAXED)};
   struct ph_window_ *wanted = window ? &opened : NULL;
-  char *block = claim(buffer, wanted, size, align);
+  char *block = claim(self, buffer, wanted, size, align);
   if (!block) block = spill(self, buffer, wanted, size, align);
   if (!block || !window) return block;
   window->at = opened.at;
@@ -174,11 +187,17 @@ void *ph_frame_alloc_(ph_frame *handle, size_t size, size_t align) {
   void *block = window ? ph_bump_(window, size, align) : NULL;
   while (!block && !(block = serve(self, window, size, align)) && event_out_of_memory(&self->base, size))
     continue;
+  tag_settle(self->base.tag);
   return block;
 }
 
 static frame_buffer *buffer_after(frame *self, const frame_buffer *buffer, size_t steps) {
   return &self->buffers[((size_t)(buffer - self->buffers) + steps) % self->count];
+}
+
+static void announce_end(const ph_frame *source) {
+  if (engine_watcher.frame_ended) engine_watcher.frame_ended(source);
+  event_check_pressure();
 }
 
 void ph_frame_next(ph_frame *handle) {
@@ -206,14 +225,17 @@ void ph_frame_next(ph_frame *handle) {
     give_room(self, expired, self->wanted, false);
   }
   atomic_store_explicit(&self->current, next, memory_order_seq_cst);
-  for (size_t number = seat_limit(); number--;)
-    __atomic_store_n(&handle->seats[number].window.end, 0, __ATOMIC_SEQ_CST);
+  for (size_t number = seat_limit(); number--;) {
+    uintptr_t *end = &handle->seats[number].window.end;
+    if (__atomic_load_n(end, __ATOMIC_SEQ_CST)) __atomic_store_n(end, 0, __ATOMIC_RELAXED);
+  }
   allocator_unlock(&self->base);
-  if (engine_watcher.frame_ended) engine_watcher.frame_ended(handle);
+  tag_settle(self->base.tag);
+  announce_end(handle);
 }
 
 void ph_frame_mark(void) {
-  if (engine_watcher.frame_ended) engine_watcher.frame_ended(NULL);
+  announce_end(NULL);
 }
 
 void ph_frame_destroy(ph_frame *handle) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "engine/events.h"
 #include "os/sanitizers.h"
 
 enum { FRESH_BYTE = 0xcd, POISON_BYTE = 0xdd };
@@ -34,11 +35,16 @@ static void write_guard(const allocator *owner, char *start, size_t size) {
   for (char *at = start; at < start + size; at++) *at = guard_byte(owner, at);
 }
 
-static bool guard_is_whole(const allocator *owner, const char *start, size_t size) {
+// The first wrong byte, or NULL.
+static const char *find_damage(const allocator *owner, const char *start, size_t size) {
   for (const char *at = start; at < start + size; at++) {
-    if (*at != guard_byte(owner, at)) return false;
+    if (*at != guard_byte(owner, at)) return at;
   }
-  return true;
+  return NULL;
+}
+
+static ph_status report(const allocator *owner, guarded_block block, ph_status status, const char *wrong) {
+  return event_show_tracker(owner, (watched_misuse){status, wrong, block.start, block.size, block.note});
 }
 
 void guard_open(const allocator *owner, guarded_block block, bool keeps_state) {
@@ -52,9 +58,11 @@ void guard_open(const allocator *owner, guarded_block block, bool keeps_state) {
 
 ph_status guard_check(const allocator *owner, guarded_block block) {
   show_guards(block);
-  ph_status status = !guard_is_whole(owner, block.start + block.size, block.back)     ? PH_OVERRUN
-                     : !guard_is_whole(owner, block.start - block.front, block.front) ? PH_UNDERRUN
-                                                                                      : PH_OK;
+  const char *after = find_damage(owner, block.start + block.size, block.back);
+  const char *before = find_damage(owner, block.start - block.front, block.front);
+  ph_status status = PH_OK;
+  if (after || before)
+    status = report(owner, block, after ? PH_OVERRUN : PH_UNDERRUN, after ? after : before);
   hide_guards(block);
   return status;
 }
@@ -68,9 +76,12 @@ void guard_close(guarded_block block, bool keeps_state) {
   hide(block.start, block.size);
 }
 
-bool guard_poison_is_whole(guarded_block block) {
+bool guard_poison_is_whole(const allocator *owner, guarded_block block) {
   show(block.start, block.size, true);
   bool whole = *block.start == (char)POISON_BYTE && memcmp(block.start, block.start + 1, block.size - 1) == 0;
+  const char *wrong = block.start;
+  while (!whole && *wrong == (char)POISON_BYTE) wrong++;
+  if (!whole) report(owner, block, PH_USE_AFTER_FREE, wrong);
   hide(block.start, block.size);
   return whole;
 }

@@ -115,9 +115,11 @@ void *pile_alloc(pile *self, size_t size, size_t align) {
   // Sanitizers see where a block ends to the byte only if it starts on a word.
   char *start = carve(self, guard, size + guard, base ? align : max_size(align, sizeof(uint64_t)));
   if (!start) return NULL;
-  guarded_block block = {start, size, guard, guard};
+  guarded_block block = {start, size, guard, guard, NULL};
   guard_open(self->owner, block, false);
-  self->entries[self->entry_count++] = (pile_entry){block, pile_position(self), plain_end};
+  pile_entry *entry = &self->entries[self->entry_count++];
+  *entry = (pile_entry){.block = block, .end = pile_position(self), .plain_end = plain_end};
+  if (engine_watcher.tracker) engine_watcher.tracker->born(&entry->note, self->owner->label, start);
   return start;
 }
 
@@ -143,7 +145,8 @@ static bool resize_guarded_top(pile *self, const char *block, size_t size) {
   top->block.size = size;
   guard_open(self->owner, top->block, true);
   self->window->at = (uintptr_t)block + size + top->block.back;
-  *top = (pile_entry){top->block, pile_position(self), plain_end};
+  top->end = pile_position(self);
+  top->plain_end = plain_end;
   return true;
 }
 
@@ -164,8 +167,10 @@ bool pile_resize_top(pile *self, char *block, size_t old_size, size_t size) {
 static void expire_entries(pile *self, size_t position) {
   while (self->entry_count && self->entries[self->entry_count - 1].end > position) {
     allocator_lock(self->owner);
-    guarded_block block = self->entries[--self->entry_count].block;
+    pile_entry entry = self->entries[--self->entry_count];
     allocator_unlock(self->owner);
+    guarded_block block = entry.block;
+    block.note = &entry.note;
     ph_status status = guard_check(self->owner, block);
     if (status != PH_OK) event_unseen_misuse(self->owner, status, block.start);
     guard_close(block, false);
@@ -190,6 +195,12 @@ void pile_rewind(pile *self, size_t position) {
   }
   move_to(self, top, position);
   allocator_unlock(self->owner);
+}
+
+void pile_survey(const pile *self, tenant_surveyor *surveyor) {
+  size_t end = pile_position(self);
+  for (const pile_chunk *each = self->current; each; end = each->start, each = each->below)
+    surveyor->root(surveyor, each->memory.base, min_size(excess(end, each->start), each->memory.size));
 }
 
 static size_t drop_all(pile *self) {

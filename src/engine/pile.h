@@ -16,6 +16,7 @@ typedef struct {
   guarded_block block;
   size_t end;        // the position after it
   size_t plain_end;  // what that would be without guards
+  watch_note note;
 } pile_entry;
 
 // The owner's lock guards the two lists of chunks, `capacity` and `entries`.
@@ -49,6 +50,8 @@ bool pile_resize_top(pile *self, char *block, size_t old_size, size_t size);
 
 // Hold no lock.
 void pile_rewind(pile *self, size_t position);
+
+void pile_survey(const pile *self, tenant_surveyor *surveyor);
 
 // Gives back the chunks that hold nothing, and says how many bytes. Call with the owner's lock.
 size_t pile_trim(pile *self);

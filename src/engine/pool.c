@@ -24,8 +24,28 @@ static size_t slot_size(allocator *base) {
   return pool_of_base(base)->desc.size;
 }
 
+static void survey(allocator *base, tenant_surveyor *surveyor) {
+  pool *self = pool_of_base(base);
+  bool kept = self->walked || self->desc.handles;
+  FOR_EACH_CHUNK(each, self) {
+    surveyor->slots(surveyor, &(tenant_slots){each->first, self->stride, each->count, self->desc.size,
+                                              each->watched, kept});
+    for (slot_place place = {each, 0}; (kept || self->desc.reset) && place.index < each->count;
+         place.index++) {
+      // An object that waits to be used again still owns what it points to.
+      bool waits = self->desc.reset && each->notes[place.index].used;
+      if (slot_is_out(self, place) ? kept : waits)
+        surveyor->root(surveyor, slot_at(self, place), self->desc.size);
+    }
+  }
+}
+
 static const allocator_kind pool_kind = {
-    .name = "pool", .measure = measure, .free = free_slot, .block_size = slot_size};
+    .name = "pool", .measure = measure, .free = free_slot, .block_size = slot_size, .survey = survey};
+
+bool allocator_is_pool(const allocator *self) {
+  return self->kind == &pool_kind;
+}
 
 static const char *fault_in(const ph_pool_desc *desc) {
   if (!desc->size) return "its size is 0";
@@ -46,12 +66,15 @@ static void lay_out(pool *self) {
   // A tool must not change how many slots a buffer holds.
   bool spaced = desc->guarded || (self->base.guarded && !desc->buffer);
   self->base.guarded |= desc->guarded;
-  self->careful = self->base.guarded || desc->handles || desc->construct || desc->destruct || desc->reset;
+  self->careful = self->base.guarded || engine_watcher.tracker || desc->handles || desc->construct ||
+                  desc->destruct || desc->reset;
   // Sanitizers see where a block ends to the byte only if it starts on a word.
   if (spaced) desc->align = max_size(desc->align, sizeof(uint64_t));
   self->front = spaced ? GUARD_BYTES : 0;
   self->stride = round_up(desc->size + 2 * self->front, desc->align);
   self->back = spaced ? min_size(self->stride - desc->size - self->front, 4 * GUARD_BYTES) : 0;
+  // A leak scan cannot index slots that lie one byte apart.
+  if (engine_watcher.tracker && !desc->buffer) self->stride = max_size(self->stride, 2);
   self->first_generation = 1;
 }
 
@@ -84,7 +107,7 @@ ph_pool *ph_pool_create_(const ph_pool_desc *given, size_t desc_size) {
   pool *self = own_alloc(1, sizeof *self + (desc.shared ? PH_SEATS_ * sizeof(struct ph_stack_ *) : 0));
   if (!self) return NULL;
   self->desc = desc;
-  bool named = allocator_init(&self->base, &pool_kind, self, desc.name);
+  bool named = allocator_init(&self->base, &pool_kind, self, desc.name, desc.tag);
   if (desc.buffer) allocator_use_buffer(&self->base, desc.buffer, desc.buffer_size);
   lay_out(self);
   if (!named || !pool_hands_start(self) || !pool_rows_start(self) || !stock(self)) {
@@ -95,10 +118,16 @@ ph_pool *ph_pool_create_(const ph_pool_desc *given, size_t desc_size) {
   return &self->fast;
 }
 
+bool ph_pool_fits(const ph_pool *handle, size_t size, size_t align) {
+  const pool *self = (const pool *)handle;
+  return self && request_is_valid(&size, &align) && size <= self->desc.size && align <= self->desc.align;
+}
+
 size_t ph_pool_visit(ph_pool *handle, void (*visit)(void *slot, void *context), void *context) {
   pool *self = pool_of(handle);
   size_t out = 0;
   if (!self) return 0;
+  if (visit) self->walked = true;
   FOR_EACH_CHUNK(each, self) {
     for (slot_place place = {each, 0}; place.index < load_relaxed(&each->claimed); place.index++) {
       if (!slot_is_out(self, place)) continue;

@@ -25,6 +25,8 @@ typedef struct {
   size_t number;           // its place among the pool's chunks
   _Atomic size_t claimed;  // the slots below this have been in a hand
   slot_note *notes;        // only in a careful pool
+  watch_note *watched;     // only under a tracker
+  uint32_t *first_seen;    // for each ticket that is MARK_SEEN: the checkpoint that first saw it
   ph_ticket_ tickets[];    // and then enough that match nothing to complete a row
 } pool_chunk;
 
@@ -55,6 +57,7 @@ typedef struct {
   ph_ticket_ *nowhere;        // a row that matches nothing
   uint32_t first_generation;  // above that of any slot in a chunk that has gone
   _Atomic(pool_chunk *) claiming;
+  bool walked;  // the game has visited or reset it, and so needs no pointers to its slots
   _Atomic size_t issued, retired, peak;
   _Atomic(pool_chunk *) chunks[POOL_CHUNKS_MAX];
 
@@ -76,8 +79,9 @@ static inline pool_chunk *pool_chunk_number(pool *self, size_t number) {
   for (size_t number_ = 0; number_ < POOL_CHUNKS_MAX; number_++) \
     for (pool_chunk * (each) = pool_chunk_number(self, number_); each; (each) = NULL)
 
-// A ticket may also hold the address of one of these, which no game has.
-enum { MARK_NOTHING, MARK_RETIRED, MARK_COUNT };
+// A ticket may also hold the address of one of these, which no game has. MARK_SEEN stands for a slot that
+// was out at a checkpoint and still is.
+enum { MARK_NOTHING, MARK_RETIRED, MARK_SEEN, MARK_COUNT };
 INTERNAL const char ticket_marks[MARK_COUNT];
 #define TICKET_MARK(which) ((ph_ticket_)&ticket_marks[which])
 
@@ -98,9 +102,20 @@ static inline void ticket_write(slot_place place, ph_ticket_ value) {
   __atomic_store_n(&place.chunk->tickets[place.index], value, __ATOMIC_RELAXED);
 }
 
-static inline bool slot_is_out(const pool *self, slot_place place) {
-  return ticket_read(place) == (uintptr_t)slot_at(self, place);
+static inline bool ticket_swap(slot_place place, ph_ticket_ expected, ph_ticket_ value) {
+  return __atomic_compare_exchange_n(&place.chunk->tickets[place.index], &expected, value, false,
+                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
+
+static inline bool ticket_is_out(ph_ticket_ ticket, const char *slot) {
+  return ticket == (uintptr_t)slot || ticket == TICKET_MARK(MARK_SEEN);
+}
+
+static inline bool slot_is_out(const pool *self, slot_place place) {
+  return ticket_is_out(ticket_read(place), slot_at(self, place));
+}
+
+bool allocator_is_pool(const allocator *self);
 
 // --- pool_chunks.c. Call with the lock.
 

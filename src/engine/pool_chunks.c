@@ -4,6 +4,8 @@
 
 static void free_records(pool_chunk *holder) {
   own_free(holder->notes);
+  own_free(holder->watched);
+  own_free(holder->first_seen);
   own_free(holder);
 }
 
@@ -15,7 +17,8 @@ static pool_chunk *new_records(const pool *self, size_t count) {
   for (size_t index = count; index < tickets; index++) added->tickets[index] = TICKET_MARK(MARK_NOTHING);
   if (!self->careful) return added;
   added->notes = own_alloc(count, sizeof *added->notes);
-  if (!added->notes) {
+  if (engine_watcher.tracker) added->watched = own_alloc(count, sizeof *added->watched);
+  if (!added->notes || (engine_watcher.tracker && !added->watched)) {
     free_records(added);
     return NULL;
   }

@@ -132,18 +132,14 @@ static bool find_unclaimed(pool *self) {
 }
 
 static ph_ticket_ *issue_fresh(pool *self, hand *held) {
-  size_t issued = load_relaxed(&self->issued) + 1;
+  size_t retired = load_relaxed(&self->retired);
   if (self->desc.shared) {
-    issued = atomic_fetch_add_explicit(&self->issued, 1, memory_order_relaxed) + 1;
+    raise_peak(&self->peak, atomic_fetch_add_explicit(&self->issued, 1, memory_order_relaxed) + 1 - retired);
   } else {
+    size_t issued = load_relaxed(&self->issued) + 1;
     store_relaxed(&self->issued, issued);
+    store_relaxed(&self->peak, max_size(load_relaxed(&self->peak), issued - retired));
   }
-  size_t out = issued - load_relaxed(&self->retired);
-  size_t peak = load_relaxed(&self->peak);
-  if (!self->desc.shared && out > peak) store_relaxed(&self->peak, peak = out);
-  while (out > peak && !atomic_compare_exchange_weak_explicit(&self->peak, &peak, out, memory_order_relaxed,
-                                                              memory_order_relaxed))
-    continue;
   return held->fresh++;
 }
 

@@ -1,7 +1,10 @@
 // What happens to one slot as it leaves its pool and comes back: checks, guards, objects and generations.
 
+#include <string.h>
+
 #include "engine/events.h"
 #include "engine/pool.h"
+#include "engine/tag.h"
 #include "os/sanitizers.h"
 
 static pool_chunk *chunk_holding(pool *self, const void *address) {
@@ -26,7 +29,8 @@ ph_status pool_locate(pool *self, const void *slot, slot_place *place) {
 }
 
 static guarded_block guarded_slot(const pool *self, slot_place place) {
-  return (guarded_block){slot_at(self, place), self->desc.size, self->front, self->back};
+  watch_note *note = place.chunk->watched ? &place.chunk->watched[place.index] : NULL;
+  return (guarded_block){slot_at(self, place), self->desc.size, self->front, self->back, note};
 }
 
 // Gives false if the object could not be constructed.
@@ -36,9 +40,12 @@ static bool open_slot(pool *self, slot_place place) {
   bool built = self->desc.reset && note->used;
   if (engine_is_sanitized) os_sanitizer_acquire(note);
   if (self->base.guarded) {
-    if (note->used && !built && !guard_poison_is_whole(slot))
+    if (note->used && !built && !guard_poison_is_whole(&self->base, slot))
       event_unseen_misuse(&self->base, PH_USE_AFTER_FREE, slot.start);
     guard_open(&self->base, slot, built);
+  } else if (slot.note && !built) {
+    // A pointer left over from an earlier use would make a lost block look reachable.
+    memset(slot.start, 0, slot.size);
   }
   note->used = built || !self->desc.construct || self->desc.construct(slot.start, self->desc.context);
   if (!note->used && self->base.guarded) guard_close(slot, false);
@@ -50,6 +57,15 @@ static void close_slot(pool *self, slot_place place) {
   if (engine_is_sanitized) os_sanitizer_release(&place.chunk->notes[place.index]);
 }
 
+NOINLINE static bool prepare(pool *self, ph_ticket_ *ticket) {
+  void *slot = (void *)~__atomic_load_n(ticket, __ATOMIC_RELAXED);
+  pool_chunk *holder = chunk_holding(self, slot);
+  size_t index = (size_t)(ticket - holder->tickets);
+  if (!open_slot(self, (slot_place){holder, index})) return false;
+  if (holder->watched) engine_watcher.tracker->born(&holder->watched[index], self->base.label, slot);
+  return true;
+}
+
 void *ph_pool_alloc_(ph_pool *handle) {
   pool *self = pool_of(handle);
   if (!self) return NULL;
@@ -57,23 +73,25 @@ void *ph_pool_alloc_(ph_pool *handle) {
   while (!(ticket = pool_take_ticket(self))) {
     if (!event_out_of_memory(&self->base, self->desc.size)) return NULL;
   }
-  if (!self->careful) return ph_ticket_issue_(ticket);
-  pool_chunk *holder = chunk_holding(self, (void *)~__atomic_load_n(ticket, __ATOMIC_RELAXED));
-  if (open_slot(self, (slot_place){holder, (size_t)(ticket - holder->tickets)}))
-    return ph_ticket_issue_(ticket);
-  pool_give_ticket(self, ticket);
-  return NULL;
+  void *slot = !self->careful || prepare(self, ticket) ? ph_ticket_issue_(ticket) : NULL;
+  if (!slot) pool_give_ticket(self, ticket);
+  tag_settle(self->base.tag);
+  return slot;
 }
 
 // Marks a slot as free, so that of two frees only one goes on.
-static bool call_in(pool *self, slot_place place) {
-  ph_ticket_ out = (uintptr_t)slot_at(self, place);
-  if (self->desc.shared)
-    return __atomic_compare_exchange_n(&place.chunk->tickets[place.index], &out, ~out, false,
-                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  if (ticket_read(place) != out) return false;
-  ticket_write(place, ~out);
-  return true;
+static bool call_in(pool *self, slot_place place, const char *slot) {
+  for (ph_ticket_ ticket; ticket_is_out(ticket = ticket_read(place), slot);) {
+    if (!self->desc.shared) ticket_write(place, ~(uintptr_t)slot);
+    if (!self->desc.shared || ticket_swap(place, ticket, ~(uintptr_t)slot)) return true;
+  }
+  return false;
+}
+
+COLD static ph_status refuse(pool *self, ph_status status, const void *pointer, slot_place place) {
+  guarded_block slot = {0};
+  if (place.chunk && place.index < place.chunk->count) slot = guarded_slot(self, place);
+  return event_show_tracker(&self->base, (watched_misuse){status, pointer, slot.start, slot.size, slot.note});
 }
 
 // Gives false if the slot has used up its generations.
@@ -88,15 +106,16 @@ static bool next_generation(pool *self, slot_place place) {
 }
 
 ph_status pool_free_slot(pool *self, void *slot) {
-  slot_place place;
+  slot_place place = {0};
   ph_status status = pool_locate(self, slot, &place);
-  if (status != PH_OK) return status;
-  if (!call_in(self, place)) return PH_DOUBLE_FREE;
+  if (status == PH_OK && !call_in(self, place, slot)) status = PH_DOUBLE_FREE;
+  if (status != PH_OK) return refuse(self, status, slot, place);
   if (self->careful) {
     bool reusable = !self->desc.handles || next_generation(self, place);
     void (*end_use)(void *, void *) = self->desc.reset ? self->desc.reset : self->desc.destruct;
     if (end_use) end_use(slot, self->desc.context);
     if (self->base.guarded) status = guard_check(&self->base, guarded_slot(self, place));
+    if (place.chunk->watched) engine_watcher.tracker->died(&place.chunk->watched[place.index]);
     close_slot(self, place);
     if (!reusable) return status;
   }
@@ -108,6 +127,13 @@ ph_status ph_pool_free_(ph_pool *handle, void *slot) {
   if (!handle || !slot) return PH_NULL;
   ph_status status = pool_free_slot(pool_of(handle), slot);
   return status == PH_OK ? PH_OK : event_misuse(allocator_of(handle), status, slot);
+}
+
+bool ph_pool_offer_(ph_pool *handle, void *block) {
+  if (!handle || !chunk_holding(pool_of(handle), block)) return false;
+  ph_status status = pool_free_slot(pool_of(handle), block);
+  if (status != PH_OK) event_unseen_misuse(allocator_of(handle), status, block);
+  return true;
 }
 
 bool pool_build_objects(pool *self, pool_chunk *holder) {

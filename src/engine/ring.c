@@ -43,7 +43,18 @@ static void measure(allocator *base, ph_stats *stats) {
   stats->peak = load_relaxed(&self->peak);
 }
 
-static const allocator_kind ring_kind = {.name = "ring", .measure = measure};
+static void survey(allocator *base, tenant_surveyor *surveyor) {
+  const ph_ring *self = base->handle;
+  size_t in_use = load_relaxed(&self->head) - load_relaxed(&self->tail);
+  size_t lap = load_relaxed(&self->lap);
+  size_t offset = load_relaxed(&self->head) - lap;
+  size_t in_this_lap = min_size(in_use, offset);
+  size_t in_last_lap = in_use - in_this_lap;
+  surveyor->root(surveyor, self->start + offset - in_this_lap, in_this_lap);
+  surveyor->root(surveyor, self->start + (lap - self->previous_lap) - in_last_lap, in_last_lap);
+}
+
+static const allocator_kind ring_kind = {.name = "ring", .measure = measure, .survey = survey};
 
 static bool find_memory(ph_ring *self, const ph_ring_desc *desc) {
   if (desc->buffer) {
@@ -72,7 +83,7 @@ ph_ring *ph_ring_create_(const ph_ring_desc *given, size_t desc_size) {
     return descriptor_refuse(ring_kind.name, desc.name, "it holds no block");
   ph_ring *self = own_alloc(1, sizeof *self);
   if (!self) return NULL;
-  if (!allocator_init(&self->base, &ring_kind, self, desc.name) || !find_memory(self, &desc)) {
+  if (!allocator_init(&self->base, &ring_kind, self, desc.name, desc.tag) || !find_memory(self, &desc)) {
     allocator_finish(&self->base);
     own_free(self);
     return NULL;
@@ -92,7 +103,7 @@ static header header_for(const ph_ring *self, size_t offset, size_t size, size_t
 }
 
 static guarded_block guarded(const ph_ring *self, size_t offset, header record) {
-  return (guarded_block){self->start + offset + record.lead, record.size, self->guard, self->guard};
+  return (guarded_block){self->start + offset + record.lead, record.size, self->guard, self->guard, NULL};
 }
 
 // Finds the offset of a new record, starting a lap if need be. False if it does not fit.
@@ -153,17 +164,22 @@ static ph_status blame(ph_ring *self, const char *block, size_t head, size_t tai
   return PH_DOUBLE_FREE;
 }
 
+static ph_status refuse(ph_ring *self, const char *block, size_t head, size_t tail) {
+  watched_misuse found = {.status = blame(self, block, head, tail), .address = block};
+  return event_misuse(&self->base, event_show_tracker(&self->base, found), block);
+}
+
 ph_status ph_ring_free(ph_ring *self, void *block) {
   if (!self || !block) return PH_NULL;
   size_t head = atomic_load_explicit(&self->head, memory_order_acquire);
   size_t tail = load_relaxed(&self->tail);
-  if (tail == head) return event_misuse(&self->base, blame(self, block, head, tail), block);
+  if (tail == head) return refuse(self, block, head, tail);
   if (tail == load_relaxed(&self->lap)) self->tail_lap = tail;
   size_t offset = tail - self->tail_lap;
   header record = *(const header *)(void *)(self->start + offset);
   if ((uintptr_t)block - (uintptr_t)self->start - offset != record.lead || record.size > self->room ||
       record_bytes(self, record) > min_size(head - tail, self->room - offset))
-    return event_misuse(&self->base, blame(self, block, head, tail), block);
+    return refuse(self, block, head, tail);
   ph_status status = PH_OK;
   if (self->base.guarded) {
     status = guard_check(&self->base, guarded(self, offset, record));

@@ -29,15 +29,20 @@ const char *shown_name(char shown[SHOWN_NAME_BYTES], const char *name) {
   return shown;
 }
 
-ph_stats stats_of(allocator *self) {
+ph_stats stats_unlocked(allocator *self) {
   ph_stats stats = {.source = self->handle, .name = self->name, .kind = self->kind->name, .unit = 1};
-  allocator_lock(self);
-  stats.chunks = self->chunks;
+  stats.chunks = load_relaxed(&self->chunks);
   self->kind->measure(self, &stats);
-  allocator_unlock(self);
   stats.failures = load_relaxed(&self->failures);
   stats.free = excess(stats.capacity, stats.in_use);
   if (!self->kind->peaks_apart) stats.peak = max_size(stats.peak, stats.in_use);
+  return stats;
+}
+
+ph_stats stats_of(allocator *self) {
+  allocator_lock(self);
+  ph_stats stats = stats_unlocked(self);
+  allocator_unlock(self);
   return stats;
 }
 
@@ -104,7 +109,10 @@ void stats_keep_peaks(void) {
 }
 
 void stats_remember(allocator *self) {
-  if (keeping_peaks) merge_peak(&destroyed, stats_of(self));
+  if (!keeping_peaks && !engine_watcher.tracker) return;
+  ph_stats last = stats_of(self);
+  if (keeping_peaks) merge_peak(&destroyed, last);
+  if (engine_watcher.tracker) engine_watcher.tracker->gone(self->label, &last);
 }
 
 #define HEADING_FORMAT "%-6s %8s %7s %12s %12s %12s %12s %9s  %s"

@@ -11,6 +11,9 @@ const char *shown_name(char shown[SHOWN_NAME_BYTES], const char *name);
 // Hold the list's lock, or be sure that the allocator stays.
 ph_stats stats_of(allocator *self);
 
+// The same, while other threads are paused.
+ph_stats stats_unlocked(allocator *self);
+
 // From now on the peaks of destroyed allocators are kept, for stats_print_at_exit. Call at start-up.
 void stats_keep_peaks(void);
 

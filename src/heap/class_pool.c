@@ -5,6 +5,7 @@
 #include "heap/faults.h"
 #include "heap/page_heap.h"
 #include "heap/page_map.h"
+#include "heap/tenant.h"
 #include "os/message.h"
 #include "os/os.h"
 
@@ -47,16 +48,20 @@ size_t class_pool_peak(size_class cls) {
 // `change` wraps round for a fall.
 static void count_taken(class_pool *pool, size_class cls, size_t change) {
   pool->taken += change;
-  if (likely(!peaks.wanted) || pool == &pool_sets[OWN_POOL_SET].by_class[cls]) return;
+  if (likely(!peaks.wanted) || pool == &pool_sets[OWN_POOL_SET].by_class[cls] || pool->tenant) return;
   size_t now = atomic_fetch_add_explicit(&peaks.now[cls], change, memory_order_relaxed) + change;
   if (now > load_relaxed(&peaks.most[cls])) store_relaxed(&peaks.most[cls], now);
 }
 
 // A power of two of blocks fills whole pages in every class, so a span wastes nothing.
+size_t class_pool_span_blocks(size_class cls) {
+  return min_size((size_t)SPAN_BYTES_MAX >> (floor_log2(class_bytes(cls) - 1) + 1), SPAN_BLOCKS_MAX);
+}
+
 static run *new_span(class_pool *pool, size_class cls) {
   size_t bytes = class_bytes(cls);
-  size_t blocks = min_size((size_t)SPAN_BYTES_MAX >> (floor_log2(bytes - 1) + 1), SPAN_BLOCKS_MAX);
-  run *span = page_heap_take(blocks * bytes, PAGE_BYTES, RUN_SPAN, TAKE_FAULTED);
+  size_t blocks = class_pool_span_blocks(cls);
+  run *span = page_heap_take(blocks * bytes, PAGE_BYTES, pool->tenant ? RUN_ENGINE : RUN_SPAN, TAKE_FAULTED);
   if (!span) return NULL;
   span->pool = pool;
   span->reciprocal = UINT32_MAX / (uint32_t)bytes + 1;
@@ -65,7 +70,7 @@ static run *new_span(class_pool *pool, size_class cls) {
     size_t left = excess(blocks, word * WORD_BITS);
     span->free_bits[word] = left >= WORD_BITS ? UINT64_MAX : ((uint64_t)1 << left) - 1;
   }
-  page_map_mark_span(span, cls);
+  page_map_mark_span(span, pool->tenant ? NO_CLASS : cls);
   return span;
 }
 
@@ -188,10 +193,16 @@ static size_t give_to_pool(class_pool *pool, void **blocks, size_t count, run_li
   return others;
 }
 
+static bool is_in_tenants_span(const void *block, size_class cls) {
+  const run *span = page_map_run(block);
+  return run_is_tenants(span, block) && span->blocks && span->pool->tenant_class == cls;
+}
+
 void class_pool_give(size_class cls, void **blocks, size_t count) {
   while (count) {
     // A block freed twice may have left with its span.
-    if (unlikely(page_map_class(blocks[0]) != cls)) abort_on_misuse("double free", blocks[0]);
+    if (unlikely(page_map_class(blocks[0]) != cls) && !is_in_tenants_span(blocks[0], cls))
+      abort_on_misuse("double free", blocks[0]);
     class_pool *pool = page_map_span(blocks[0])->pool;
     run_list empty = NULL;
     os_lock_take(&pool->lock);

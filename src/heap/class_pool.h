@@ -16,6 +16,8 @@ typedef struct class_pool {
   size_t capacity;        // blocks in all spans
   size_t taken;           // blocks with the program or in a thread's cache
   size_t hollow_free;     // free blocks in hollow spans
+  void *tenant;           // if set, its spans are the tenant's runs, and the page map gives them no class
+  uint8_t tenant_class;
 } class_pool;
 
 // Threads are spread over sets of pools, so that they share neither locks nor cache lines.
@@ -26,6 +28,8 @@ typedef struct {
 // The first set holds the heap's own data.
 enum { OWN_POOL_SET, FIRST_THREAD_POOL_SET, THREAD_POOL_SETS = 8, POOL_SET_COUNT };
 INTERNAL pool_set pool_sets[POOL_SET_COUNT];
+
+size_t class_pool_span_blocks(size_class cls);
 
 // Stores up to `count` blocks, lowest address last, and gives how many. Fewer means no memory.
 size_t class_pool_take(pool_set *set, size_class cls, void **blocks, size_t count);

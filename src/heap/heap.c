@@ -4,6 +4,8 @@
 
 #include "heap/background.h"
 #include "heap/big_block.h"
+#include "heap/mapping.h"
+#include "heap/page_heap.h"
 #include "heap/page_supply.h"
 #include "heap/slow_call.h"
 #include "heap/tenant.h"
@@ -17,6 +19,11 @@ enum { FORGIVING_PADDING = 16 };
 
 static _Atomic size_t unreported_budget;  // 0 without a budget, or once it has been blamed
 
+static void keep_to_budget(size_t bytes) {
+  store_relaxed(&unreported_budget, bytes);
+  background_forbid();
+}
+
 void heap_start(const option_values *options, bool diverted) {
   size_classes_start(options->forgive ? FORGIVING_PADDING : 0);
   if (options->stats) class_pool_record_peaks();
@@ -27,10 +34,23 @@ void heap_start(const option_values *options, bool diverted) {
              options->budget ? "budget" : "prewarm");
   } else if (ahead) {
     upkeep_set_floor(ahead);
-    store_relaxed(&unreported_budget, options->budget);
-    if (options->budget) background_forbid();
+    if (options->budget) keep_to_budget(options->budget);
   }
   slow_calls_start(diverted);
+}
+
+bool heap_set_budget(size_t bytes) {
+  if (bytes > REQUEST_BYTES_MAX || page_supply_is_fixed()) return false;
+  bool had_background = background_stop();
+  heap_trim();
+  thread_cache *cache = slow_call_begin();
+  page_survey heap = page_heap_survey(false);
+  size_t held = heap.used + heap.warm + mapping_get_totals().bytes;
+  bool fixed = bytes > held && page_supply_prewarm(bytes - held, true);
+  slow_call_end(cache);
+  if (fixed) keep_to_budget(bytes);
+  if (had_background) background_start();
+  return fixed;
 }
 
 typedef struct {

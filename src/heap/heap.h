@@ -12,12 +12,20 @@ typedef struct {
   thread_cache *fast;   // what malloc and free try first: `cache`, or no_cache once calls are diverted
   thread_cache *cache;  // no_cache until the first slow call, and during each one
   bool busy;            // in a slow call, so that a signal handler must keep out of the heap
+  bool diverted;        // `fast` stays no_cache in this thread
 } heap_thread;
 INTERNAL _Thread_local heap_thread this_thread;
 
 // Call once, before anything else. With `diverted`, this_thread.fast stays empty in every thread, so
 // that each malloc and free reaches its slow path, where a tool can watch it.
 void heap_start(const option_values *options, bool diverted);
+
+// The same for the calling thread alone, until it is called with false.
+void heap_divert_thread(bool diverted);
+
+// Brings the heap up to this size, and fixes it there. False if it is larger or fixed already, or the system
+// has too little.
+bool heap_set_budget(size_t bytes);
 
 // Gives NULL unless `cache` has a block at hand.
 ALWAYS_INLINE void *heap_try_alloc(thread_cache *cache, size_t size) {

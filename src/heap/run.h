@@ -30,7 +30,7 @@ typedef struct run {
   struct run *next, *previous;  // in a list, or the two children in the tree of mappings
   union {
     struct class_pool *pool;  // of a span
-    void *tenant;             // of the tenant's run: its own record of it
+    void *tenant;             // of a run of the tenant's with no `blocks`: its own record of it
   };
   size_t zero_tail;      // of a free or just taken run: this many bytes at its end are zero
   uint32_t reciprocal;   // of a span: 2^32 / block size, rounded up

@@ -29,8 +29,13 @@ static thread_cache *withhold_cache(void) {
 static void restore_cache(thread_cache *cache) {
   atomic_signal_fence(memory_order_seq_cst);
   if (likely(cache)) this_thread.cache = cache;
-  if (likely(cache && !calls_diverted)) this_thread.fast = cache;
+  if (likely(cache && !(calls_diverted | this_thread.diverted))) this_thread.fast = cache;
   this_thread.busy = false;
+}
+
+void heap_divert_thread(bool diverted) {
+  this_thread.diverted = diverted;
+  this_thread.fast = diverted || calls_diverted ? NO_CACHE : this_thread.cache;
 }
 
 thread_cache *slow_call_begin(void) {

@@ -4,6 +4,23 @@
 
 #include "heap/page_map.h"
 
+// Slots side by side, each with a tracker's note.
+typedef struct {
+  const char *first;
+  size_t stride, count, size;
+  const void *notes;
+  bool kept;  // their pool can find them without the program's pointers
+} tenant_slots;
+
+// What a capture asks of the tenant: either `figures`, or the other two.
+struct ph_stats;
+typedef struct tenant_surveyor {
+  void (*slots)(struct tenant_surveyor *self, const tenant_slots *slots);
+  // Memory in use that is none of those slots, or is in a kept one.
+  void (*root)(struct tenant_surveyor *self, const char *start, size_t size);
+  void (*figures)(struct tenant_surveyor *self, uint32_t label, const struct ph_stats *stats);
+} tenant_surveyor;
+
 typedef struct {
   // For a pointer that is none of the heap's blocks. They give false or 0 if it is not the tenant's either.
   bool (*free)(void *block);
@@ -12,6 +29,9 @@ typedef struct {
   // The tenant's locks come before all of the heap's.
   void (*before_fork)(void);
   void (*after_fork)(void);
+
+  // Takes no lock, and is right while other threads are paused.
+  void (*survey)(tenant_surveyor *surveyor);
 } heap_tenant;
 
 // NULL until the engine is first used.

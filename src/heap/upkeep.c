@@ -36,6 +36,7 @@ static struct {
   bool idle;          // since the last period began
   size_t surplus;     // has aged, and is still to be given back
   bool waiting_pools;
+  bool was_scarce;
   size_t hasty;   // given back before it had aged
   size_t regret;  // of that, what was needed again
   size_t peak_used;
@@ -46,6 +47,8 @@ static struct {
 static uint64_t now_ms(void) {
   return os_now_us() / 1000;
 }
+
+_Atomic bool upkeep_met_pressure;
 
 void upkeep_set_floor(size_t bytes) {
   upkeep.floor = bytes;
@@ -134,6 +137,8 @@ static uint32_t step_ahead(void) {
   uint64_t now = now_ms();
   page_survey heap = observe(now);
   reserve_plan plan = reserve_make_plan(&heap, now, upkeep.idle);
+  if (plan.scarce && !upkeep.was_scarce) store_relaxed(&upkeep_met_pressure, true);
+  upkeep.was_scarce = plan.scarce;
   size_t kept = kept_bytes(&heap, plan.bytes);
   if (reserve_fill(&heap, &plan)) return 0;
   if (heap.warm > plan.warm_limit && cool_any()) return 0;

@@ -5,6 +5,9 @@
 
 #include "os/lock.h"
 
+// Set each time that the system begins to run short of memory. Whoever acts on it clears it.
+INTERNAL _Atomic bool upkeep_met_pressure;
+
 // Keeps at least this much in the heap, in use or warm.
 void upkeep_set_floor(size_t bytes);
 

@@ -145,6 +145,12 @@ size_t track_usable_size(void *block) {
   return place.record ? place.room : heap_usable_size(block);
 }
 
+const block_record *track_record_of(void *block, size_t *size) {
+  placement place = placement_of(block);
+  *size = place.size;
+  return is_recorded(&place, block) ? place.record : NULL;
+}
+
 // --- Resizing
 
 // Pages that the program may never touch must not become resident.

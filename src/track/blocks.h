@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "os/machine.h"
+#include "track/record.h"
 
 // These two record their caller's stack, so reach them by tail calls.
 void *track_alloc(size_t size);
@@ -19,3 +20,6 @@ void track_free(void *block);
 
 // The size that was asked for: the scan reads no further.
 size_t track_usable_size(void *block);
+
+// The record of a live block and the size that was asked for, or NULL.
+const block_record *track_record_of(void *block, size_t *size);

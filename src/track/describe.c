@@ -6,6 +6,7 @@
 
 #include "capture/writer.h"
 #include "heap/size_class.h"
+#include "heap/tenant.h"
 #include "os/signals.h"
 #include "track/birth.h"
 #include "track/check/errors.h"
@@ -13,7 +14,9 @@
 #include "track/check/sweep.h"
 #include "track/frames/frames.h"
 #include "track/frames/write.h"
+#include "track/labels.h"
 #include "track/origin.h"
+#include "track/scan/slots.h"
 #include "track/scan/survey.h"
 
 enum { PROGRAM_MODULE = 0 };
@@ -61,16 +64,29 @@ static capture_frame frame_at(const void *context, size_t index) {
                          frame->exact};
 }
 
+// The engine's allocators take their stacks from deep inside the library. Gives how many frames that is.
+static size_t own_frames(const stack_frame *frames, size_t count) {
+  os_module library;
+  if (!load_relaxed(&heap_current_tenant) || !os_module_at((uintptr_t)own_frames, &library)) return 0;
+  size_t own = 0;
+  while (own < count && frames[own].module != STACK_NO_MODULE && frames[own].module != PROGRAM_MODULE &&
+         stacks_module(frames[own].module)->bias + frames[own].offset - library.start <
+             library.end - library.start)
+    own++;
+  return own;
+}
+
 // Each of these two gives the id to refer to, and writes what it stands for the first time.
 static uint64_t refer_to_stack(description *self, stack_id stack) {
   if (!is_new(self, &self->stacks, stack)) return stack + 1;
   stack_frame frames[STACK_DEPTH_LIMIT];
   bool cut = false;
   size_t count = stacks_read(stack, frames, STACK_DEPTH_LIMIT, &cut);
-  for (const stack_frame *frame = frames; frame < frames + count; frame++) {
+  size_t own = own_frames(frames, count);
+  for (const stack_frame *frame = frames + own; frame < frames + count; frame++) {
     if (frame->module != STACK_NO_MODULE) write_module(self, frame->module);
   }
-  capture_write_stack(&self->writer, &(capture_stack){stack + 1, cut}, count, frame_at, frames);
+  capture_write_stack(&self->writer, &(capture_stack){stack + 1, cut}, count - own, frame_at, frames + own);
   return stack + 1;
 }
 
@@ -84,12 +100,42 @@ static uint64_t refer_to_thread(description *self, uint32_t number) {
   return number;
 }
 
+// Every label is written. An overrun may have reached the number in a record.
+static uint64_t refer_to_label(uint32_t number) {
+  return labels_at(number) ? number : 0;
+}
+
+typedef struct {
+  tenant_surveyor calls;
+  capture_tag *sums;
+} summing;
+
+static void add_figures(tenant_surveyor *calls, uint32_t number, const ph_stats *stats) {
+  if (labels_at(number)) labels_sum(&((summing *)calls)->sums[number], stats);
+}
+
+// Their present figures can be had only while other threads are paused.
+static void write_labels(description *self, bool paused) {
+  if (!labels_at(1)) return;
+  summing all = {{.figures = add_figures}, scratch_take(&self->memory, sizeof(capture_tag) << TAG_BITS)};
+  self->writer.failed |= !all.sums;
+  for (uint32_t number = 1; all.sums && labels_at(number); number++) {
+    all.sums[number] = labels_at(number)->former;
+    all.sums[number].id = number;
+    all.sums[number].name = capture_string(labels_at(number)->name);
+    all.sums[number].kind = labels_at(number)->kind;
+  }
+  if (all.sums && paused) slots_ask_tenant(&all.calls);
+  for (uint32_t number = 1; all.sums && labels_at(number); number++)
+    capture_write_tag(&self->writer, &all.sums[number]);
+}
+
 static void write_sites(description *self, const survey *found, const run_time *time) {
   for (size_t index = 0; index < found->sites.count; index++) {
     capture_site site = found->sites.items[index];
     site.stack = refer_to_stack(self, (stack_id)site.stack);
     site.thread = refer_to_thread(self, (uint32_t)site.thread);
-    site.tag = 0;  // none has a name
+    site.tag = refer_to_label((uint32_t)site.tag);
     site.first_ns = ticks_to_ns(site.first_ns, time);
     site.last_ns = ticks_to_ns(site.last_ns, time);
     capture_write_site(&self->writer, &site);
@@ -121,6 +167,7 @@ static void write_error(description *self, const folded_error *folded, const run
                        .address = (uintptr_t)first->address,
                        .has_block = first->block != NULL,
                        .block_bytes = first->size,
+                       .tag = refer_to_label(record_tag(&record)),
                        .age_ns = ticks_to_ns(age, time),
                        .offset = first->block ? (intptr_t)first->address - (intptr_t)first->block : 0,
                        .found = {(const char *)first->found, first->found_count},
@@ -224,6 +271,7 @@ bool describe_process(os_file file, const occasion *why, const os_paused *paused
   write_process(&self, why, &found, &time);
   if (!why->glance) write_notes(&self, why, &found, paused);
   write_module(&self, PROGRAM_MODULE);
+  write_labels(&self, !why->glance);
   write_sites(&self, &found, &time);
   write_errors(&self, &time);
   write_size_classes(&self, &found);

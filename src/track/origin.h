@@ -49,6 +49,14 @@ ALWAYS_INLINE uint32_t origins_own_number(void) {
   return record_thread(&(block_record){.origin = this_origin.thread_and_tag});
 }
 
+// Sets the tag of the thread's next blocks, and gives the one before.
+ALWAYS_INLINE uint32_t origin_swap_tag(uint32_t tag) {
+  uint64_t before = this_origin.thread_and_tag;
+  this_origin.thread_and_tag = low_bits(before, TIME_BITS + THREAD_BITS) | (uint64_t)tag
+                                                                               << (TIME_BITS + THREAD_BITS);
+  return (uint32_t)(before >> (TIME_BITS + THREAD_BITS));
+}
+
 // Every number given so far is below this.
 uint32_t origins_thread_count(void);
 const tracked_thread *origins_thread(uint32_t number);

@@ -26,6 +26,12 @@ typedef struct {
 } big_record;
 _Static_assert(sizeof(big_record) <= BIG_BLOCK_NOTE_BYTES, "a run has room for the record");
 
+// For a slot of one of the engine's pools, or a guarded block of an arena. It lies apart from the block.
+typedef struct {
+  block_record record;        // with a size of 0
+  stack_id allocated, freed;  // these outlast the record
+} slot_record;
+
 ALWAYS_INLINE block_record *small_record(const void *block, size_t slot_bytes) {
   return (block_record *)((const char *)block + slot_bytes) - 1;
 }

@@ -105,6 +105,20 @@ void tracker_end_before_filter(const os_thread_state *self) {
   os_restore_signals(blocked);
 }
 
+void tracker_inspect(void (*work)(void *), void *argument) {
+  int saved_errno = errno;
+  uint64_t blocked = os_hold_signals();
+  os_lock_take(&tracker.lock);
+  if (tracker_will_report()) {
+    os_pause_threads();
+    os_attempt(work, argument);
+    os_resume_threads();
+  }
+  os_lock_drop(&tracker.lock);
+  os_restore_signals(blocked);
+  errno = saved_errno;
+}
+
 bool tracker_will_report(void) {
   return !load_relaxed(&tracker.finished);
 }

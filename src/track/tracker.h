@@ -21,3 +21,6 @@ void tracker_end_before_filter(const os_thread_state *self);
 
 // False once the last capture has been taken early.
 bool tracker_will_report(void);
+
+// Calls `work` while other threads are paused, unless the last capture has been taken.
+void tracker_inspect(void (*work)(void *), void *argument);

@@ -39,3 +39,9 @@ bench-plot:
 	@tests/bench/plot '$(PLOT)' '$(RESULTS)'/frames/*.json
 
 bench_FIXTURES = bench-programs
+
+# This one links the engine's allocators.
+bench-programs: $(BUILD)/bench/engine
+$(BUILD)/bench/engine: tests/bench/engine.cc $(wildcard include/*.h* include/*/*.h) $(ENGINE_LIBRARY)
+	@mkdir -p $(@D)
+	$(CXX) -std=gnu++17 -Iinclude $(CFLAGS) -pthread $< $(ENGINE_LIBRARY) -o $@

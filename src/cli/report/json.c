@@ -154,6 +154,23 @@ static json_object *size_class_entry(document *doc, const GArray *list, guint in
   return object;
 }
 
+static json_object *allocator_entry(document *doc, const GArray *list, guint index) {
+  (void)list;
+  const capture_tag *each = tag_at(doc->found->from, index);
+  json_object *object = json_object_new_object();
+  set(object, "name", text_or_null(each->name.bytes));
+  set(object, "kind", text_or_null(tag_kind_name(each)));
+  set_number_if(object, "size", each->slot_bytes, each->slot_bytes);
+  set_number(object, "chunks", each->chunks);
+  set_number(object, "bytes", each->used_bytes);
+  set_number(object, "reserved_bytes", each->reserved_bytes);
+  set_number(object, "peak_bytes", each->peak_bytes);
+  set_number(object, "failures", each->failures);
+  set_number_if(object, "soft_budget", each->soft_budget, each->soft_budget);
+  set_number_if(object, "hard_budget", each->hard_budget, each->hard_budget);
+  return object;
+}
+
 static json_object *new_process(const capture_process *process) {
   static const char *const endings[] = {[CAPTURE_EXITED] = "exit",
                                         [CAPTURE_SIGNALLED] = "signal",
@@ -217,6 +234,7 @@ void write_json_report(FILE *out, const findings *found, const option_values *op
   if (from->process->scanned && options->reachable) write_list(&doc, "reachable", found->kept, 0, site_entry);
   if (!from->process->scanned && !found->earlier) write_list(&doc, "live", found->kept, 0, site_entry);
   write_list(&doc, "size_classes", from->size_class_table, 1, size_class_entry);
+  write_list(&doc, "allocators", from->tag_table, 1, allocator_entry);
   write_list(&doc, "modules", from->module_table, 1, module_entry);
   if (found->play && !found->earlier) {
     write_json_play(out, found, (stack_speller){stack_of_site, &doc});

@@ -9,7 +9,8 @@
 
 bool stray_is_foreign(const void *block) {
   const run *found = page_map_run(block);
-  return found ? run_is_tenants(found, block) : os_libc_owns(block);
+  const heap_tenant *tenant = load_relaxed(&heap_current_tenant);
+  return (tenant && tenant->usable_size((void *)block)) || (!found && os_libc_owns(block));
 }
 
 void stray_salvage(char *to, const char *from, size_t size) {

@@ -1,6 +1,7 @@
 #include "track/scan/census.h"
 
 #include "os/signals.h"
+#include "track/scan/slots.h"
 
 typedef struct {
   census *blocks;
@@ -62,5 +63,5 @@ bool census_take(census *blocks, scratch *memory) {
     if (self.row->states) os_attempt(find_live_blocks, &self);
     if (blocks->block_count > count_before) blocks->starts[blocks->row_count++] = self.row->start;
   }
-  return !memory->exhausted;
+  return !memory->exhausted && slots_join_census(blocks, memory);
 }

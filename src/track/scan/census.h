@@ -16,14 +16,16 @@ typedef enum {
   BLOCK_HELD,    // lost, and counted under the head that it hangs from
 } block_state;
 
-// Slots of one size, side by side: a span, or a big block alone.
+// Slots of one size, side by side: a span, part of an engine's pool, or a big block alone.
 typedef struct {
   uintptr_t start, end;
   size_t slot_bytes;
   uint32_t reciprocal;  // 2^32 / slot_bytes, rounded up; 0 for a single slot
   uint32_t slots;
-  uint8_t *states;        // a block_state for each slot
-  const big_record *big;  // NULL if each slot ends in its record
+  uint8_t *states;            // a block_state for each slot
+  const big_record *big;      // with neither this nor the next, each slot ends in its record
+  const slot_record *pooled;  // one for each slot
+  size_t pooled_size;
 } block_row;
 
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
   uint32_t row_count;
   size_t block_count;
   address_ranges own;  // all of the heap's memory, in address order
+  address_ranges engine_roots;
 } census;
 
 // False if there is no memory.
@@ -55,14 +58,17 @@ ALWAYS_INLINE uintptr_t row_block(const block_row *row, uint32_t slot) {
 }
 
 ALWAYS_INLINE const block_record *row_record(const block_row *row, uint32_t slot) {
+  if (unlikely(row->pooled)) return &row->pooled[slot].record;
   return row->big ? &row->big->record : small_record((const void *)row_block(row, slot), row->slot_bytes);
 }
 
 // Where the program's bytes start. The slot is live.
 ALWAYS_INLINE uintptr_t row_contents(const block_row *row, uint32_t slot) {
-  return row_block(row, slot) + (checking ? checked_front(row_block(row, slot), row->big) : 0);
+  return row_block(row, slot) +
+         (checking && !row->pooled ? checked_front(row_block(row, slot), row->big) : 0);
 }
 
 ALWAYS_INLINE size_t row_size(const block_row *row, uint32_t slot) {
+  if (unlikely(row->pooled)) return row->pooled_size;
   return row->big ? row->big->size : record_small_size(row_record(row, slot));
 }

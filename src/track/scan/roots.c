@@ -163,6 +163,8 @@ bool roots_find(address_ranges *roots, const census *blocks, const os_paused *pa
   leave_out_stacks(&self);
   leave_out_ours(&self, blocks);
   subtract(&self, roots);
+  for (size_t index = 0; index < blocks->engine_roots.count; index++)
+    add_range(&self, roots, blocks->engine_roots.items[index].start, blocks->engine_roots.items[index].end);
   for (const os_thread_state *thread = paused->threads; thread; thread = thread->next) {
     if (background_is_running() && thread->handle == background_thread()) continue;
     add_range(&self, roots, (uintptr_t)thread->registers, (uintptr_t)(thread->registers + OS_REGISTER_WORDS));

@@ -70,6 +70,7 @@ static void count_blocks(surveyor *self, bool lost) {
 static capture_size_class *count_classes(const census *blocks, scratch *memory) {
   capture_size_class *sums = scratch_take(memory, CLASS_COUNT * sizeof *sums);
   for (const block_row *row = blocks->rows; sums && row < blocks->rows + blocks->row_count; row++) {
+    if (row->pooled) continue;
     capture_size_class *sum = &sums[row->big ? NO_CLASS : class_of_bytes(row->slot_bytes)];
     sum->slot_bytes = row->big ? 0 : row->slot_bytes;
     sum->slots += row->slots;
