@@ -8,6 +8,9 @@
 // A range this long is worth asking the system which of its pages were ever written.
 #define SPARSE_BYTES_MIN (64 * KIB)
 
+// A program that aligns a block itself may keep only a pointer this far in.
+#define ALIGNING_BYTES_MAX (4 * MIB)
+
 typedef uintptr_t __attribute__((may_alias)) any_word;
 
 // Spreads from block to block, turning those in any of the states `from` to the state `to`.
@@ -41,6 +44,9 @@ ALWAYS_INLINE void follow(flood *self, uintptr_t pointer) {
   if (!(self->from >> *state & 1)) return;
   size_t offset = pointer - row_contents(row, slot);
   if (offset && offset >= row_size(row, slot)) return;
+  // An int of 0 stored over half of an old pointer, as in the frame that calls main, can land in a huge
+  // block.
+  if (unlikely(offset > ALIGNING_BYTES_MAX && !(uint32_t)pointer)) return;
   *state = (uint8_t)self->to;
   __builtin_prefetch(row_record(row, slot));
   self->waiting[self->waiting_count++] = (block_place){self->last_row, slot};
