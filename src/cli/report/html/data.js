@@ -12,6 +12,8 @@
  *     thread: ?Thread, tag: ?string, blamed: 'stack' | 'allocated', stack: number, allocated: ?number,
  *     freed: ?number}} Misuse
  * @typedef {Amount & {size: ?number, slots: number, reserved_bytes: number}} SizeClass
+ * @typedef {{name: ?string, kind: string, size: ?number, bytes: number, reserved_bytes: number,
+ *     peak_bytes: number, failures: number, soft_budget: ?number, hard_budget: ?number}} Allocator
  */
 
 /**
@@ -46,6 +48,7 @@
  * @property {Frames} frames
  * @property {Advice} [advice]
  * @property {SizeClass[]} size_classes
+ * @property {Allocator[]} allocators
  */
 
 /**

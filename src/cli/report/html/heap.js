@@ -26,6 +26,35 @@ function sizeClassesView(classes) {
   });
 }
 
+/** @type {(title: string, bytesOf: (row: Allocator) => ?number) => Column<Allocator>} */
+const optionalBytesColumn = (title, bytesOf) => ({
+  ...numberColumn(title, (row) => bytesOf(row) ?? 0, (bytes) => (bytes ? bytesInWords(bytes) : '')),
+  optional: true,
+});
+
+/** @type {(allocators: Allocator[]) => HTMLElement} */
+const allocatorsView = (allocators) => tableView({
+  title: 'Tags, pools and arenas',
+  rows: [...allocators].sort((one, other) => other.bytes - one.bytes),
+  columns: [
+    {title: 'Name', value: (row) => row.name ?? '', look: 'wide'},
+    wordsColumn('Kind', (row) => row.kind),
+    optionalBytesColumn('Slot', (row) => row.size),
+    meterColumn('In use', allocators, (row) => row.bytes),
+    optionalBytesColumn('Peak', (row) => row.peak_bytes),
+    optionalBytesColumn('Soft budget', (row) => row.soft_budget),
+    optionalBytesColumn('Hard budget', (row) => row.hard_budget),
+    {...numberColumn('Failures', (row) => row.failures), optional: true},
+    optionalBytesColumn('Reserved', (row) => row.reserved_bytes),
+    shareColumn('Unused', (row) => Math.max(0, row.reserved_bytes - row.bytes), (row) => row.reserved_bytes),
+  ],
+  summary: (rows) => numberInWords(rows.length),
+  pageRows: 20,
+});
+
 function heapView() {
-  return make('div', '', report.size_classes.length > 0 && sizeClassesView(report.size_classes));
+  const {allocators, size_classes: classes} = report;
+  return make(
+      'div', '', allocators.length > 0 && allocatorsView(allocators),
+      classes.length > 0 && sizeClassesView(classes));
 }

@@ -20,7 +20,7 @@ function availableTabs() {
       'Advice', advice && advice.frame_allocator.length + advice.pool.length,
       () => adviceView(/** @type {Advice} */ (advice))
     ],
-    ['Heap', report.size_classes.length, heapView],
+    ['Heap', report.size_classes.length + report.allocators.length, heapView],
   ];
   return tabs.filter(([, count]) => count).map(([title, , build]) => ({title, build}));
 }
