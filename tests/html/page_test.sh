@@ -148,6 +148,28 @@ END
   assert_shows .bar 'Size classes'
 }
 
+test_the_heap_shows_tags_and_pools() {
+  cat >game.c <<'END'
+#include <poolhall.h>
+void *volatile kept[4];
+int main(void) {
+  kept[0] = ph_pool_create(&(ph_pool_desc){.name = "<i>bullets", .size = 64, .prewarm = 1000});
+  kept[1] = ph_pool_alloc(kept[0]);
+  kept[2] = ph_tag_create(&(ph_tag_desc){.name = "audio", .hard_budget = 9000});
+  kept[3] = ph_tag_alloc(kept[2], 4096, 0);
+}
+END
+  cc -I"$ROOT/include" -o game game.c "$LIBRARY"
+  "$POOLHALL" leaks --html report.html -- ./game
+  open_page report.html
+  click 'nav a' Heap
+  search_for audio
+  assert_shows tbody $'audio\ttag\t\t4,096 B'
+  assert_shows tbody '9,000 B'
+  search_for pool
+  assert_shows tbody $'<i>bullets\tpool\t64 B\t64 B'
+}
+
 test_growth_and_advice_name_their_sites() {
   open_hour
   click 'nav a' Growth
