@@ -58,8 +58,8 @@ test_a_tracked_run_writes_every_format_at_once() {
   assert_contains "$(<game.html)" '"program":"game"'
   assert_contains "$(<game.csv)" $'\nreachable,200000,10,'
   assert_equal "$(jq -r '.traceEvents[0].args.name' game.trace)" game
-  assert_equal "$(jq -c '.size_classes[] | select(.size == 20480) |
-    [.bytes, .blocks, .slots >= 10, .reserved_bytes == .slots * .size]' game.json)" '[200000,10,true,true]'
+  assert_equal "$(jq -c '.size_classes[] |
+    [.size, .bytes, .blocks, .slots >= 10, .reserved_bytes == .slots * .size]' game.json)" '[20480,200000,10,true,true]'
 }
 
 test_two_formats_cannot_share_a_file() {

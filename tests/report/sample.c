@@ -107,7 +107,8 @@ void write_sample_records(capture_writer *writer, uint64_t growth) {
                                                  .file_bytes = 4096, .modified_ns = MS});
   capture_write_thread(writer, &(capture_thread){1, 4242, TEXT("game")});
   capture_write_thread(writer, &(capture_thread){2, 4243, TEXT("loader")});
-  capture_write_tag(writer, &(capture_tag){1, TEXT("\"bul\\lets\"\033[2J\xff</script>"), CAPTURE_TAG_POOL});
+  capture_write_tag(writer,
+                    &(capture_tag){1, TEXT("\"bul\\lets\"\033[2J\xff</script>"), .kind = CAPTURE_TAG_POOL});
   capture_write_note(writer, &(capture_note){TEXT("One thread could not be paused.")});
   capture_write_process(writer, &(capture_process){.pid = 4242,
                                                    .parent_pid = 4241,

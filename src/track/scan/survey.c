@@ -67,24 +67,29 @@ static void count_blocks(surveyor *self, bool lost) {
   }
 }
 
+// Our own blocks count for nothing, and nor does a row that holds no other.
+static void add_to_class(capture_size_class *sum, const block_row *row) {
+  uint64_t blocks_before = sum->live_blocks;
+  uint64_t slots = row->slots;
+  for (uint32_t slot = 0; slot < row->slots; slot++) {
+    if (row->states[slot] == BLOCK_NONE) continue;
+    if (record_stack(row_record(row, slot)) == STACK_OURS) {
+      slots--;
+    } else {
+      sum->live_blocks++;
+      sum->live_bytes += row_size(row, slot);
+    }
+  }
+  if (sum->live_blocks == blocks_before) return;
+  sum->slot_bytes = row->big ? 0 : row->slot_bytes;
+  sum->slots += slots;
+  sum->reserved_bytes += slots * row->slot_bytes;
+}
+
 static capture_size_class *count_classes(const census *blocks, scratch *memory) {
   capture_size_class *sums = scratch_take(memory, CLASS_COUNT * sizeof *sums);
   for (const block_row *row = blocks->rows; sums && row < blocks->rows + blocks->row_count; row++) {
-    if (row->pooled) continue;
-    capture_size_class *sum = &sums[row->big ? NO_CLASS : class_of_bytes(row->slot_bytes)];
-    sum->slot_bytes = row->big ? 0 : row->slot_bytes;
-    sum->slots += row->slots;
-    sum->reserved_bytes += row->end - row->start;
-    for (uint32_t slot = 0; slot < row->slots; slot++) {
-      if (row->states[slot] == BLOCK_NONE) continue;
-      if (record_stack(row_record(row, slot)) == STACK_OURS) {
-        sum->slots--;
-        sum->reserved_bytes -= row->slot_bytes;
-      } else {
-        sum->live_blocks++;
-        sum->live_bytes += row_size(row, slot);
-      }
-    }
+    if (!row->pooled) add_to_class(&sums[row->big ? NO_CLASS : class_of_bytes(row->slot_bytes)], row);
   }
   return sums;
 }

@@ -194,6 +194,8 @@ function drawFrameNumbers({pen, width, colour, xOf}, range) {
   const LABEL_WIDTH = 90;
   const step =
       roundStep(((range.end - range.first) * LABEL_WIDTH) / Math.max(width - CHART.left, LABEL_WIDTH));
+  const stepMs = step * report.frames.median_ms;
+  const decimals = [1000, 100, 10].filter((ms) => stepMs < ms).length;
   pen.fillStyle = colour('faint');
   pen.textAlign = 'left';
   pen.fillText(frameNoun, 0, CHART.labels);
@@ -206,7 +208,7 @@ function drawFrameNumbers({pen, width, colour, xOf}, range) {
     const period = data.timeline[periodAround(frame)];
     const ms = period.start_ms + (period.ms * (frame - period.index)) / period.frames;
     pen.fillText(numberInWords(frame), x, CHART.labels);
-    pen.fillText(clockInWords(ms, step < 10 ? 2 : step < 500 ? 1 : 0), x, CHART.labels + 13);
+    pen.fillText(clockInWords(ms, decimals), x, CHART.labels + 13);
   }
 }
 
