@@ -4,8 +4,8 @@
 
 static owner owner_of(const capture_module *module) {
   static const char *const runtimes[] = {
-      "libc.so",  "libc-2.",  "libstdc++.so", "libc++.so",  "libc++abi.so", "libgcc_s.so",  "libpthread.so",
-      "libdl.so", "ld-linux", "ld-2.",        "linux-vdso", "linux-gate",   "libpoolhall.", NULL};
+      "libc.so",  "libc-2.",  "libstdc++.so", "libc++.so",  "libc++abi.so", "libgcc_s.so", "libpthread.so",
+      "libdl.so", "ld-linux", "ld-2.",        "linux-vdso", "linux-gate",   "libpoolhall", NULL};
   static const char *const macos_runtimes[] = {"/usr/lib/system/", "/usr/lib/libc++", "/usr/lib/dyld", NULL};
   static const char *const drivers[] = {"_dri.so",     "/libgallium", "/libGLX_", "/libEGL_",   "/libvulkan_",
                                         "/libnvidia-", "/libcuda.so", "/libdrm_", "/libamdvlk", NULL};
