@@ -9,11 +9,13 @@
 #include "track/tracker.h"
 
 void poolhall_frame_sign(const frame_sign *sign) {
+  // `poolhall compare` must show the heap as `poolhall run` gives it, which hears of no frames.
+  if (!frames.on) return;
   frames_take_sign(sign);
   // A program that draws on a screen can bear a thread.
   if (sign->rank != RANK_PRESENTER || background_is_running()) return;
   background_start();
-  if (tracking && background_is_running()) tracker_note_thread(background_thread());
+  if (background_is_running()) tracker_note_thread(background_thread());
 }
 
 static void on_engine_frame(const void *allocator) {

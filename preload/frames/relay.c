@@ -49,14 +49,12 @@ static void relay(const frame_sign *sign) {
   if (relaying) return;
   relaying = true;
   int saved_errno = errno;
-  // A comparison must show poolhall as `poolhall run` gives it, which hears of no frames.
   if (*times_folder) {
     os_lock_take(&stopwatch.lock);
     time_frames(sign);
     os_lock_drop(&stopwatch.lock);
-  } else if (poolhall_frame_sign) {
-    poolhall_frame_sign(sign);
   }
+  if (poolhall_frame_sign) poolhall_frame_sign(sign);
   errno = saved_errno;
   relaying = false;
 }

@@ -2,7 +2,8 @@
 
 COMMAND := $(BUILD)/poolhall
 COMMAND_PACKAGES := glib-2.0 json-c libelf libdw zlib
-COMMAND_SOURCES := $(sort $(shell find src/cli -name '*.c' ! -path '*/darwin/*')) src/options/options.c
+COMMAND_SOURCES := $(sort $(shell find src/cli -name '*.c' ! -path '*/darwin/*')) src/options/options.c \
+  src/capture/frame_times.c
 COMMAND_OBJECTS := $(COMMAND_SOURCES:%.c=$(BUILD)/command/%.o)
 # As system headers, the packages' own code is spared our warnings.
 COMMAND_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(COMMAND_PACKAGES)))

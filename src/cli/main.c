@@ -16,6 +16,7 @@
   X(frames)            \
   X(report)            \
   X(snapshot)          \
+  X(top)               \
   X(diff)              \
   X(collect)           \
   X(compare)           \

@@ -44,7 +44,9 @@ static void make_own_folder(const char *folder) {
 
 char *preload_own_folder(const char *inside) {
   const char *temporary = g_get_tmp_dir();
-  if (strpbrk(temporary, LOADER_SYNTAX) || !g_path_is_absolute(temporary)) temporary = "/tmp";
+  if (strpbrk(temporary, LOADER_SYNTAX) || !g_path_is_absolute(temporary) ||
+      access(temporary, W_OK | X_OK) != 0)
+    temporary = "/tmp";
   GString *path = g_string_new(NULL);
   g_string_printf(path, "%s/poolhall-%u", temporary, geteuid());
   make_own_folder(path->str);

@@ -13,6 +13,7 @@ enum {
   FOR_REPORT = 1 << 8,
   FOR_DIFF = 1 << 9,
   FOR_COMPARE = 1 << 10,
+  FOR_TOP = 1 << 11,
   FOR_TRACKING = FOR_LEAKS | FOR_FRAMES | FOR_CHECK,
   FOR_REPORTING = FOR_TRACKING | FOR_REPORT,
 };
@@ -87,9 +88,9 @@ enum {
     "End the report with a suppression for each finding")                                                   \
   X(error_exitcode, "error-exitcode", NUMBER, 0, "STATUS", FOR_REPORTING,                                   \
     "Exit with this status if anything is lost or misused")                                                 \
-  X(debug_dir, "debug-dir", LIST, NULL, "FOLDER", FOR_REPORTING | FOR_DIFF,                                 \
+  X(debug_dir, "debug-dir", LIST, NULL, "FOLDER", FOR_REPORTING | FOR_DIFF | FOR_TOP,                       \
     "Also look in this folder for programs, libraries and their debug files")                               \
-  X(debug_file, "debug-file", LIST, NULL, "FILE", FOR_REPORTING | FOR_DIFF,                                 \
+  X(debug_file, "debug-file", LIST, NULL, "FILE", FOR_REPORTING | FOR_DIFF | FOR_TOP,                       \
     "Take names from this unstripped copy or debug file of a program or library")
 // clang-format on
 

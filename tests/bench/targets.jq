@@ -84,6 +84,9 @@ def targets_of($suite):
   elif $suite == "games" then games_targets, memory_target
   elif $suite == "leaks" then leaks_targets
   elif $suite == "check" then check_targets
+  elif $suite == "timeline" then
+    .[] | .name as $name | {value: over_glibc("poolhall-frames")}
+    | if .value then ratio_at_most("\($name) against glibc"; 1.2) else [$name, "failed", "runs", "MISSED"] end
   elif $suite == "startup" then startup_targets
   elif $suite == "give-back" then most(named(100 - ours("returned_percent"))) | at_most("kept after 10 s, most"; 10; "%")
   elif $suite == "soak" then

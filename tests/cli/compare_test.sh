@@ -64,7 +64,7 @@ test_a_malformed_metric_is_reported() {
 }
 
 test_library_options_reach_poolhall_and_its_variants_only() {
-  compare --prewarm 2M --variant "tuned=poolhall NOTE='a b'" --only glibc,poolhall,tuned -- \
+  compare --no-frames --prewarm 2M --variant "tuned=poolhall NOTE='a b'" --only glibc,poolhall,tuned -- \
     sh -c 'echo "${LD_PRELOAD##*/},$POOLHALL_PREWARM,$NOTE" >>seen'
   assert_equal "$(sort seen)" $',,\nlibpoolhall.so,2M,\nlibpoolhall.so,2M,a b'
 }
@@ -139,7 +139,7 @@ test_the_prefix_works_as_another_user() {
   local nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
   "${nobody[@]}" true || skip "only root can change user"
   chmod go+x "$SCRATCH"
-  cp "$POOLHALL" "$LIBRARY" "$FIXTURES/subject" .
+  cp "$POOLHALL" "$LIBRARY" "$BUILD/libpoolhall-frames.so" "$FIXTURES/subject" .
   chmod -R go+rX .
   run ./poolhall compare --rounds 1 --only poolhall --show-output -- "${nobody[@]}" {} ./subject
   assert_status 0

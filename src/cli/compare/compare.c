@@ -11,7 +11,7 @@
 #include "cli/subcommand.h"
 #include "cli/system.h"
 #include "cli/variables.h"
-#include "options/table.h"
+#include "options/options.h"
 
 #define DEFAULT_ROUNDS 5
 enum { FAILURE_LINES_SHOWN = 10 };
@@ -19,12 +19,12 @@ enum { FAILURE_LINES_SHOWN = 10 };
 static int rounds = DEFAULT_ROUNDS;
 static contender_choices choices;
 static char *json_path;
-static gboolean shows_output;
+static gboolean shows_output, leaves_frames;
 
 // Gives false for a rival that is not installed. Ends the process if any other is not in charge of malloc.
 static bool verify(const contender *who) {
   g_autofree char *name = who->library ? preload_name(who->library) : NULL;
-  g_autoptr(trial) probe = trial_run(who, (char *[]){(char *)own_path(), "probe", name, NULL});
+  g_autoptr(trial) probe = trial_run(who, (char *[]){(char *)own_path(), "probe", name, NULL}, false);
   if (!probe->failure) return true;
   if (who->is_optional && WEXITSTATUS(probe->total.status) == PROBE_NOT_LOADED) return false;
   say("%s %s, as it failed the test of its malloc (%s):", who->is_optional ? "leaving out" : "cannot compare",
@@ -49,8 +49,26 @@ static void show_progress(int round, guint turn, const GPtrArray *order) {
   }
 }
 
+static void add_frame_samples(results *all, contender *who, const frame_figures *frames) {
+  const char *names[] = {MEASURE_FRAME_MEDIAN, MEASURE_FRAME_LOW, MEASURE_FRAME_WORST, MEASURE_FRAMES};
+  double values[] = {frames->median_seconds, frames->low_seconds, frames->worst_seconds, frames->count};
+  for (guint index = 0; index < G_N_ELEMENTS(names); index++) {
+    char *name = (char *)g_intern_string(names[index]);
+    if (!g_ptr_array_find(all->measures, name, NULL)) g_ptr_array_add(all->measures, name);
+    contender_add_sample(who, name, values[index]);
+  }
+}
+
+// Every contender must end its frames alike.
+static void share_frame_at(char **settings) {
+  for (; *settings; settings++) {
+    if (g_str_has_prefix(*settings, OPTION_PREFIX "FRAME_AT=")) variables_set((char *[]){*settings, NULL});
+  }
+}
+
 static void measure(results *all, contender *who, int round) {
-  g_autoptr(trial) run = trial_run(who, all->command);
+  g_autoptr(trial) run = trial_run(who, all->command, !leaves_frames);
+  if (run->total.frames.count) add_frame_samples(all, who, &run->total.frames);
   who->failure = run->failure ? g_strdup(run->failure) : metrics_collect(run->output, all, who);
   clear_progress();
   if (who->failure) say("%s failed in round %d: %s", who->name, round, who->failure);
@@ -90,6 +108,7 @@ static void write_json(const char *text) {
 static int compare(char **command, char **settings) {
   if (rounds < 1) fail_usage("--rounds cannot be %d: expected 1 or more", rounds);
   variables_drop_wrong();
+  share_frame_at(settings);
   choices.poolhall_settings = settings;
   g_autoptr(GPtrArray) contenders = contenders_choose(&choices);
   for (guint index = contenders->len; index-- > 0;) {
@@ -110,6 +129,9 @@ static int compare(char **command, char **settings) {
     }
   }
 
+  const char *named_call = g_getenv(OPTION_PREFIX "FRAME_AT");
+  if (named_call && !leaves_frames && !g_ptr_array_find(measures, g_intern_string(MEASURE_FRAMES), NULL))
+    say("no frames were timed: no two calls of %s were seen", named_call);
   if (!json_is_output()) results_print_table(&all);
   if (json_path) {
     g_autofree char *json = results_as_json(&all);
@@ -131,6 +153,8 @@ static const GOptionEntry flags[] = {
      "Write the figures as JSON too; - prints them in place of the table", "PATH"},
     {"show-output", 0, 0, G_OPTION_ARG_NONE, &shows_output, "Show what the command printed after each run",
      NULL},
+    {"no-frames", 0, 0, G_OPTION_ARG_NONE, &leaves_frames,
+     "Do not time frames, and so preload nothing but the allocator", NULL},
     G_OPTION_ENTRY_NULL};
 
 const subcommand compare_subcommand = {
@@ -142,7 +166,7 @@ const subcommand compare_subcommand = {
         "that COMMAND starts behind it is preloaded and measured. Each line `poolhall-metric NAME VALUE`\n"
         "that COMMAND prints adds a column.",
     .takes_command = true,
-    .library_options = FOR_RUN,
+    .library_options = FOR_RUN | FOR_COMPARE,
     .flags = flags,
     .main = compare,
 };

@@ -10,6 +10,12 @@
 #define MEASURE_FAULTS "faults"
 enum { OWN_MEASURE_COUNT = 4 };
 
+// Only for a command that ends frames.
+#define MEASURE_FRAMES "frame_count"
+#define MEASURE_FRAME_MEDIAN "frame_median_seconds"
+#define MEASURE_FRAME_LOW "frame_low_seconds"
+#define MEASURE_FRAME_WORST "frame_worst_seconds"
+
 typedef struct {
   char **command;
   int rounds;

@@ -18,6 +18,7 @@
 static int readings = -1;
 static char *library;
 static char **variables;
+static gboolean times_frames;
 
 // Gives the reason why timing `program` would not time the allocator that was asked for, or NULL.
 static char *refusal_of(const char *program) {
@@ -37,6 +38,7 @@ static void time_game(char **command, stopwatch_reading *reading) {
   enum { BYTES_PER_RSS_UNIT = 1024 };
   variables_set(variables);
   if (library) preload_add(library);
+  g_autofree char *frames_folder = times_frames ? frame_figures_ask() : NULL;
   gint64 start = g_get_monotonic_time();
   launch_result result = launch_and_wait(command);
   reading->wall_seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
@@ -44,6 +46,7 @@ static void time_game(char **command, stopwatch_reading *reading) {
   reading->peak_rss_bytes = (double)result.usage.ru_maxrss * BYTES_PER_RSS_UNIT;
   reading->faults = (double)(result.usage.ru_minflt + result.usage.ru_majflt);
   reading->status = result.status;
+  if (frames_folder) reading->frames = frame_figures_collect(frames_folder);
 }
 
 static int stopwatch(char **command, char **settings) {
@@ -66,6 +69,7 @@ const subcommand stopwatch_subcommand = {
     .flags = (const GOptionEntry[]){{"readings", 0, 0, G_OPTION_ARG_INT, &readings, NULL, "DESCRIPTOR"},
                                     {"preload", 0, 0, G_OPTION_ARG_FILENAME, &library, NULL, "LIB.so"},
                                     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &variables, NULL, "VAR=VALUE"},
+                                    {"frames", 0, 0, G_OPTION_ARG_NONE, &times_frames, NULL, NULL},
                                     G_OPTION_ENTRY_NULL},
     .main = stopwatch,
 };

@@ -4,9 +4,12 @@
 
 #include <limits.h>
 
+#include "cli/compare/frame_figures.h"
+
 // The stopwatch appends one of these to the descriptor it was given, in a single write.
 typedef struct {
   double wall_seconds, cpu_seconds, peak_rss_bytes, faults;
+  frame_figures frames;
   int status;              // as from wait
   char refusal[PATH_MAX];  // why the game was not started; empty if it was
 } stopwatch_reading;

@@ -14,11 +14,15 @@ typedef struct {
 } column;
 
 static column column_for(const char *measure) {
-  static const column own[OWN_MEASURE_COUNT] = {{MEASURE_WALL, "wall ms", 1e-3},
-                                                {MEASURE_CPU, "CPU ms", 1e-3},
-                                                {MEASURE_RSS, "RSS MiB", 1 << 20},
-                                                {MEASURE_FAULTS, "faults", 1}};
-  for (size_t index = 0; index < OWN_MEASURE_COUNT; index++) {
+  static const column own[] = {{MEASURE_WALL, "wall ms", 1e-3},
+                               {MEASURE_CPU, "CPU ms", 1e-3},
+                               {MEASURE_RSS, "RSS MiB", 1 << 20},
+                               {MEASURE_FAULTS, "faults", 1},
+                               {MEASURE_FRAME_MEDIAN, "median frame ms", 1e-3},
+                               {MEASURE_FRAME_LOW, "1% low ms", 1e-3},
+                               {MEASURE_FRAME_WORST, "worst frame ms", 1e-3},
+                               {MEASURE_FRAMES, "frames", 1}};
+  for (size_t index = 0; index < G_N_ELEMENTS(own); index++) {
     if (g_str_equal(measure, own[index].measure)) return own[index];
   }
   return (column){measure, measure, 1};

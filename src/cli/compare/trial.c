@@ -32,10 +32,11 @@ static FILE *new_scratch_file(void) {
   return file;
 }
 
-static void add_stopwatch(GPtrArray *words, const contender *who, int readings) {
+static void add_stopwatch(GPtrArray *words, const contender *who, int readings, bool times_frames) {
   g_ptr_array_add(words, g_strdup(own_path()));
   g_ptr_array_add(words, g_strdup("stopwatch"));
   g_ptr_array_add(words, g_strdup_printf("--readings=%d", readings));
+  if (times_frames) g_ptr_array_add(words, g_strdup("--frames"));
   if (who->library) {
     g_autofree char *name = preload_name(who->library);
     g_ptr_array_add(words, g_strconcat("--preload=", name, NULL));
@@ -51,10 +52,11 @@ static int run_with_stopwatch(const contender *who, char *const *command, FILE *
   int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
   if (inherited < 0 || input < 0) fail("cannot open the command's files: %s", g_strerror(errno));
   g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-  if (!g_strv_contains((const char *const *)command, PLACEHOLDER)) add_stopwatch(words, who, inherited);
+  if (!g_strv_contains((const char *const *)command, PLACEHOLDER))
+    add_stopwatch(words, who, inherited, run->times_frames);
   for (; *command; command++) {
     if (strcmp(*command, PLACEHOLDER) == 0) {
-      add_stopwatch(words, who, inherited);
+      add_stopwatch(words, who, inherited, run->times_frames);
     } else {
       g_ptr_array_add(words, g_strdup(*command));
     }
@@ -78,14 +80,16 @@ static void add_reading(trial *run, const stopwatch_reading *reading) {
   run->total.cpu_seconds += reading->cpu_seconds;
   run->total.faults += reading->faults;
   run->total.peak_rss_bytes = MAX(run->total.peak_rss_bytes, reading->peak_rss_bytes);
+  if (reading->frames.count > run->total.frames.count) run->total.frames = reading->frames;
   if (run->failure) return;
   run->total.status = reading->status;
   run->failure = reading->refusal[0] ? g_strndup(reading->refusal, sizeof reading->refusal)
                                      : failure_of(reading->status);
 }
 
-trial *trial_run(const contender *who, char *const *command) {
+trial *trial_run(const contender *who, char *const *command, bool times_frames) {
   trial *run = g_new0(trial, 1);
+  run->times_frames = times_frames;
   run->output = new_scratch_file();
   run->errors = new_scratch_file();
   FILE *readings = new_scratch_file();

@@ -34,7 +34,7 @@ static void add_if_unusual(hitch *slow, const play_findings *play, const capture
 }
 
 static void judge(hitch *slow, const capture_period *ordinary, bool sliced) {
-  enum { NOTABLE_SHARE = 4 };
+  enum { NOTABLE_SHARE = 4, CALL_GAP_MAX_NS = 20000 };
   const capture_worst_frame *frame = slow->frame;
   double calls = beyond(frame->allocations + frame->frees, ordinary->allocations + ordinary->frees);
   double memory_ns = calls * CALL_NS + MAX(beyond(frame->slow_ns, ordinary->slow_ns),
@@ -43,13 +43,15 @@ static void judge(hitch *slow, const capture_period *ordinary, bool sliced) {
   double extra_ns = beyond(frame->duration_ns, ordinary->duration_ns);
   bool allocated_more = slow->culprits->len && ACTIVITY(frame) > ACTIVITY(ordinary) / 2 * 3;
   bool computed = beyond(frame->cpu_ns, ordinary->cpu_ns) * 2 >= extra_ns;
+  // The work may be another thread's, for which this one waits.
+  bool kept_calling = calls * CALL_GAP_MAX_NS >= extra_ns;
   if (sliced) {
     slow->cause = allocated_more ? CAUSE_MEMORY : CAUSE_NONE;
   } else if (extra_ns * NOTABLE_SHARE <= (double)ordinary->duration_ns) {
     slow->cause = CAUSE_NONE;
   } else if (memory_ns * NOTABLE_SHARE >= extra_ns) {
     slow->cause = CAUSE_MEMORY;
-  } else if (allocated_more && computed) {
+  } else if (allocated_more && (computed || kept_calling)) {
     slow->cause = CAUSE_ALLOCATING_WORK;
   } else if (beyond(frame->present_ns, ordinary->present_ns) * 2 >= extra_ns) {
     slow->cause = CAUSE_PRESENTING;

@@ -39,11 +39,11 @@ static int busiest_first(const void *one, const void *other) {
                     (double)(*(const capture_site_use *const *)other)->allocations);
 }
 
-// A site is worth changing if it is called often, frame after frame, and gives its blocks back.
+// A site is worth changing if it is called often, frame after frame, and reuses its blocks.
 static bool is_busy(const play_findings *play, const capture_site_use *use) {
-  enum { FRAMES_MIN = 8, CALLS_PER_FRAME_MIN = 8 };
+  enum { FRAMES_MIN = 8, CALLS_PER_FRAME_MIN = 8, REUSES_MIN = 4 };
   return use->frames >= FRAMES_MIN && use->allocations / CALLS_PER_FRAME_MIN >= play->played_frames &&
-         use->frees >= use->allocations / 2;
+         use->peak_blocks <= use->allocations / REUSES_MIN;
 }
 
 static void find_advice(play_findings *play, const capture *from) {

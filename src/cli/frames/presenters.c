@@ -10,12 +10,11 @@
 // An implicit layer, unlike one that is asked for by name, cannot stop a game that is unable to load it.
 static const char manifest[] =
     "{\"file_format_version\": \"1.1.0\", \"layer\": {\n"
-    "  \"name\": \"VK_LAYER_POOLHALL_frames\", \"type\": \"GLOBAL\", \"library_path\": \"" FRAMES_LIBRARY_NAME
-    "\",\n"
-    "  \"api_version\": \"1.4.0\", \"implementation_version\": \"1\", \"description\": \"Finds frames for "
-    "poolhall\",\n"
+    "  \"name\": \"VK_LAYER_POOLHALL_frames\", \"description\": \"Finds frames for poolhall\",\n"
+    "  \"type\": \"GLOBAL\", \"api_version\": \"1.4.0\", \"implementation_version\": \"1\",\n"
     "  \"functions\": {\"vkNegotiateLoaderLayerInterfaceVersion\": \"poolhall_negotiate_layer\"},\n"
-    "  \"disable_environment\": {\"DISABLE_VK_LAYER_POOLHALL_FRAMES\": \"1\"}}}\n";
+    "  \"disable_environment\": {\"DISABLE_VK_LAYER_POOLHALL_FRAMES\": \"1\"},\n"
+    "  \"library_path\": \"" FRAMES_LIBRARY_NAME "\"}}\n";
 
 static void offer_vulkan_layer(void) {
   g_autofree char *data = preload_own_folder("frames");

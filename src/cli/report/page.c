@@ -2,6 +2,22 @@
 
 #include "cli/report/words.h"
 
+page page_for(FILE *out, const findings *found, const option_values *options) {
+  const char *no_colour = g_getenv("NO_COLOR");
+  g_autofree char *current = g_get_current_dir();
+  return (page){.text = g_string_new(NULL),
+                .found = found,
+                .colour = is_capable_terminal(fileno(out)) && !(no_colour && *no_colour),
+                .full = options->full,
+                .top = options->full ? G_MAXUINT : options->top,
+                .folder = g_strconcat(current, "/", NULL)};
+}
+
+void page_clear(page *unwanted) {
+  g_string_free(unwanted->text, TRUE);
+  g_free((char *)unwanted->folder);
+}
+
 void put(page *sheet, style look, const char *format, ...) {
   static const char *const codes[] = {
       [STRONG] = "1", [FAINT] = "2", [BAD] = "1;31", [GOOD] = "1;32", [LEAD] = "1;33", [PLACE] = "36"};

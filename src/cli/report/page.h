@@ -2,7 +2,10 @@
 
 #pragma once
 
+#include <stdio.h>
+
 #include "cli/report/findings.h"
+#include "options/options.h"
 
 typedef enum { PLAIN, STRONG, FAINT, BAD, GOOD, LEAD, PLACE } style;
 
@@ -14,6 +17,11 @@ typedef struct {
   guint top;           // entries in each list
   const char *folder;  // the current one, with a slash at its end
 } page;
+
+// An empty page, styled for `out`.
+page page_for(FILE *out, const findings *found, const option_values *options);
+void page_clear(page *unwanted);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(page, page_clear)
 
 void put(page *sheet, style look, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void end_line(page *sheet);

@@ -139,16 +139,7 @@ static void put_growing(page *sheet) {
 }
 
 void render_text(FILE *out, const findings *found, const option_values *options) {
-  const char *no_colour = g_getenv("NO_COLOR");
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_autofree char *current = g_get_current_dir();
-  g_autofree char *folder = g_strconcat(current, "/", NULL);
-  page sheet = {.text = text,
-                .found = found,
-                .colour = is_capable_terminal(fileno(out)) && !(no_colour && *no_colour),
-                .full = options->full,
-                .top = options->full ? G_MAXUINT : options->top,
-                .folder = folder};
+  g_auto(page) sheet = page_for(out, found, options);
   if (found->earlier) {
     put_growing(&sheet);
   } else {
@@ -164,5 +155,5 @@ void render_text(FILE *out, const findings *found, const option_values *options)
   }
   progress_end();
   // In one piece, so that the reports of two processes do not mingle.
-  fwrite(text->str, 1, text->len, out);
+  fwrite(sheet.text->str, 1, sheet.text->len, out);
 }

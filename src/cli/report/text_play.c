@@ -2,7 +2,7 @@
 
 #include "cli/report/text_stack.h"
 
-enum { FRAMES_SHOWN = 5, CULPRITS_SHOWN = 3, ADVICE_SHOWN = 5, RANKED = 3 };
+enum { CULPRITS_SHOWN = 3, ADVICE_SHOWN = 5, RANKED = 3 };
 
 words frame_time_in_words(uint64_t ns) {
   if (ns >= NS_PER_SECOND) return time_in_words(ns);
@@ -58,17 +58,23 @@ static const char *frame_noun(const page *sheet) {
   return sheet->found->from->play->sliced ? "slice" : "frame";
 }
 
-// The worst is always told of. Those after it must stand out.
-static guint hitches_shown(const page *sheet, guint most) {
-  const GArray *hitches = sheet->found->play->hitches;
-  guint limit = MIN(hitches->len, sheet->full ? G_MAXUINT : MIN(sheet->top, most));
-  guint count = MIN(limit, 1);
-  while (count < limit && g_array_index(hitches, hitch, count).cause != CAUSE_NONE) count++;
-  return count;
-}
-
 static bool is_about_memory(const hitch *slow) {
   return slow->cause == CAUSE_MEMORY || slow->cause == CAUSE_ALLOCATING_WORK;
+}
+
+// Puts the worst frame, and those after it that stand out. Half of the room is kept for those that were about
+// memory, so that a busy machine's stalls do not crowd them out.
+static void put_hitches(page *sheet, guint most, void (*put_one)(page *, guint rank, const hitch *)) {
+  const GArray *hitches = sheet->found->play->hitches;
+  guint shown = 0;
+  guint others = 0;
+  for (guint index = 0; index < hitches->len && shown < most; index++) {
+    const hitch *slow = &g_array_index(hitches, hitch, index);
+    if (index && (slow->cause == CAUSE_NONE || (!is_about_memory(slow) && others >= most / 2))) continue;
+    put_one(sheet, index + 1, slow);
+    shown++;
+    others += !is_about_memory(slow);
+  }
 }
 
 static void put_culprit(page *sheet, const culprit *each, bool with_stack) {
@@ -162,8 +168,7 @@ static void put_advice(page *sheet, const GPtrArray *uses, bool is_pool) {
 
 void put_play(page *sheet) {
   const play_findings *play = sheet->found->play;
-  for (guint index = 0; index < hitches_shown(sheet, FRAMES_SHOWN); index++)
-    put_hitch(sheet, index + 1, &g_array_index(play->hitches, hitch, index));
+  put_hitches(sheet, sheet->top, put_hitch);
   for (guint index = 0; index < MIN(play->growing->len, sheet->top); index++)
     put_growth(sheet, index + 1, &g_array_index(play->growing, growing_site, index));
   put_omitted(sheet, play->growing->len, "slower site");
@@ -171,7 +176,7 @@ void put_play(page *sheet) {
   put_advice(sheet, play->single_sized, true);
 }
 
-static void put_frame_times(page *sheet) {
+void put_frame_times(page *sheet) {
   const capture_play *play = sheet->found->from->play;
   words budget = frame_time_in_words(play->budget_ns);
   put_label(sheet, "frames");
@@ -206,8 +211,7 @@ static void put_ranked_hitch(page *sheet, guint rank, const hitch *slow) {
 void put_play_summary(page *sheet) {
   const play_findings *play = sheet->found->play;
   put_frame_times(sheet);
-  for (guint index = 0; index < MIN(hitches_shown(sheet, RANKED), RANKED); index++)
-    put_ranked_hitch(sheet, index + 1, &g_array_index(play->hitches, hitch, index));
+  put_hitches(sheet, MIN(sheet->top, RANKED), put_ranked_hitch);
   put_label(sheet, "growing");
   if (!play->growing->len) put_line(sheet, GOOD, "nothing");
   if (play->growing->len) put_line(sheet, BAD, "%s", count_in_words(play->growing->len, "site").text);

@@ -9,8 +9,9 @@
 // An entry for each of the worst frames and growing sites, and the advice.
 void put_play(page *sheet);
 
-// The lines of the summary.
+// The lines of the summary, and the first of them alone.
 void put_play_summary(page *sheet);
+void put_frame_times(page *sheet);
 
 // One sentence on why a frame was slow. The caller frees it.
 char *hitch_in_words(const capture *from, const play_findings *play, const hitch *slow);

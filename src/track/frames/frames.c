@@ -21,6 +21,7 @@ static struct {
   uint64_t resident_bytes, resident_ns;
   os_usage process_usage;
   bool stopped, has_presenters;
+  bool inherited;  // the records are the parent's; most children run another program before they need any
   char named_call[NAME_BYTES];
 } recorder;
 
@@ -38,6 +39,13 @@ static bool enter(void) {
 void frames_release(void) {
   os_lock_drop(&recorder.lock);
   holds_lock = false;
+}
+
+static void disown_parents_frames(void) {
+  if (!recorder.inherited) return;
+  recorder.inherited = false;
+  history_clear(recorder.past);
+  ledger_forget_past();
 }
 
 static bool is_sliced(void) {
@@ -85,6 +93,7 @@ static void finish(const capture_period *frame) {
 }
 
 static void end_slice(uint64_t end_ns, const run_time *now, bool booking) {
+  disown_parents_frames();
   if (booking) journals_book_all();
   capture_period frame = measure(end_ns, now, booking);
   history_add(recorder.past, &frame, recorder.budget_ns, true);
@@ -126,6 +135,7 @@ static void end_frames(const frame_sign *sign) {
   run_time now = origins_run_time();
   sign_verdict verdict = signs_judge(&recorder.judge, sign, now.elapsed_ns);
   if (!verdict.frames) return;
+  disown_parents_frames();
   start_new_tick(&now);
   journals_book_all();
   if (verdict.is_first) log_source(sign->name);
@@ -154,6 +164,7 @@ bool frames_hold(void) {
     if (tries == TRIES) return holds_lock = false;
     os_wait(&(_Atomic uint32_t){0}, 0, PAUSE_MS);
   }
+  disown_parents_frames();
   if (is_sliced() && !recorder.stopped) end_due_slices();
   return true;
 }
@@ -191,6 +202,13 @@ static void after_fork(void) {
 static void after_fork_in_child(void) {
   journals_after_fork_in_child();
   recorder.process_usage = thread_usage = (os_usage){0};
+  if (!recorder.stopped) {
+    recorder.inherited = true;
+    recorder.judge = (sign_judge){0};
+    recorder.start_ns = origins_run_time().elapsed_ns;
+    store_relaxed(&frozen_tick, 0);
+    store_relaxed(&frames.slice_end_tick, 0);
+  }
   after_fork();
 }
 

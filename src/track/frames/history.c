@@ -81,11 +81,15 @@ void history_add(frame_history *past, capture_period *frame, uint64_t budget_ns,
   state->count++;
 }
 
+void history_clear(frame_history *past) {
+  memset(&past->state, 0, sizeof past->state);
+}
+
 void history_restart(frame_history *past, capture_period *frame) {
   for (size_t index = past->state.period_count; index--;) *frame = joined(&past->periods[index], frame);
   frame->id = frame->frames = 1;
   frame->longest_ns = frame->duration_ns;
   past->periods[0] = *frame;
-  memset(&past->state, 0, sizeof past->state);
+  history_clear(past);
   past->state.count = past->state.period_count = 1;
 }

@@ -33,5 +33,7 @@ typedef struct {
 // Adds the frame that the ledger still holds, and sets its id. A slice is as bad as it is active.
 void history_add(frame_history *past, capture_period *frame, uint64_t budget_ns, bool is_slice);
 
+void history_clear(frame_history *past);
+
 // Makes all that has been recorded, and `frame`, into frame 0. Gives that in `frame`.
 void history_restart(frame_history *past, capture_period *frame);
