@@ -11,8 +11,13 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPOOLHALL_VERSI
 .DELETE_ON_ERROR:
 all:
 
+SYSTEM ?= $(shell uname -s)
+ifeq ($(SYSTEM),Darwin)
+include preload/darwin/darwin.mk src/cli/darwin/darwin.mk tests/macos/native/native.mk
+else
 include preload/library.mk preload/static.mk preload/frames/frames.mk
 include $(wildcard src/cli/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
+endif
 
 clean:
 	rm -rf $(BUILD)

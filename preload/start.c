@@ -8,6 +8,7 @@
 #include "heap/background.h"
 #include "heap/heap.h"
 #include "os/message.h"
+#include "os/system.h"
 #include "signals.h"
 #include "tagged.h"
 #include "track/check/check.h"
@@ -29,10 +30,19 @@ static void complain_of(const char *variable, const char *expected) {
   }
 }
 
+static void refuse_tool(bool *wanted, const char *variable) {
+  if (*wanted) complain("ignoring " OPTION_PREFIX "%s: that tool exists on Linux only", variable);
+  *wanted = false;
+}
+
 COLD void start_library(void) {
   started = true;
   os_start();
   options_from_environment(os_environment(), &options, complain_of);
+  if (!OS_HAS_EVERY_TOOL) {
+    refuse_tool(&options.check, "CHECK");
+    refuse_tool(&options.frames, "FRAMES");
+  }
   if (options.stats) os_keep_standard_error();
   if (options.stats) stats_keep_peaks();
   tracking = (options.leaks || options.check || options.frames) && tracker_start(&options);

@@ -9,6 +9,10 @@ FORMATTED_FILES = $(C_FILES) $(filter %.js,$(FILES))
 SHELL_FILES = $(sort $(filter %.sh,$(FILES)) \
   $(shell awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh$$/ { print FILENAME } { nextfile }' $(FILES) /dev/null))
 
+# scripts/link-for-macos runs clang-tidy on these.
+NEEDS_MACOS_HEADERS = $(filter-out %/macho.c %/thread_local.c,$(wildcard src/os/darwin/*.c)) preload/darwin/% \
+  src/cli/darwin/system.c tests/macos/native/%
+
 LINT := $(BUILD)/lint
 LINT_RULES = scripts/lint.mk .clang-format .clang-tidy $(wildcard tests/.clang-tidy tests/*/.clang-tidy)
 LINT_FLAGS += -Itests -Wall -Wextra $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 json-c))
@@ -27,7 +31,7 @@ format:
 # Only this goal pays for finding the files.
 ifneq ($(filter lint-files,$(MAKECMDGOALS)),)
 lint-files: $(patsubst %,$(LINT)/%.format,$(FORMATTED_FILES)) $(patsubst %,$(LINT)/%.shellcheck,$(SHELL_FILES)) \
-  $(patsubst %,$(LINT)/%.tidy,$(filter %.c %.cc,$(C_FILES)))
+  $(patsubst %,$(LINT)/%.tidy,$(filter-out $(NEEDS_MACOS_HEADERS),$(filter %.c %.cc,$(C_FILES))))
 endif
 
 $(LINT)/%.format: % .clang-format

@@ -18,5 +18,9 @@ void heap_tool_equip(size_t small_size);
 // heap_free takes its base.
 run *heap_tool_map(size_t size);
 
+// Whether any address is the start of one of the heap's blocks, or lies in the tenant's memory. A small block
+// counts even when it is free.
+bool heap_owns(const void *address);
+
 // The big block that starts at `base`, which may be any address, or NULL.
 run *heap_find_big_block(const void *base);

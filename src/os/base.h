@@ -27,12 +27,17 @@
 
 // Tells the compiler that data is in this library, so that it is reached without the GOT.
 #define INTERNAL extern __attribute__((visibility("hidden")))
-// For a variable that every process touches: on the page that the loader has written, it costs no fault.
-#define AT_HAND __attribute__((section(".data")))
 #define EXPORT __attribute__((visibility("default")))
 
+#ifdef __APPLE__
+#define AT_HAND
+#define BIG_TABLE
+#else
+// For a variable that every process touches: on the page that the loader has written, it costs no fault.
+#define AT_HAND __attribute__((section(".data")))
 // Puts a big zeroed table after all other data, so that a small process touches few pages of that.
 #define BIG_TABLE __attribute__((common))
+#endif
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)

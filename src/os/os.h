@@ -30,6 +30,13 @@ void os_use_huge_pages(void *base, size_t size, bool wanted);
 // Takes the page faults of memory that no other thread is writing.
 void os_populate(void *base, size_t size);
 
+// The same, a page at a time. This write changes nothing, even beside other threads' data.
+static inline void os_touch_pages(void *base, size_t size) {
+  for (size_t at = 0; at < size; at += os_page_size()) {
+    __atomic_fetch_or((volatile char *)base + at, 0, __ATOMIC_RELAXED);
+  }
+}
+
 // Gives the pages back, after which they read as zero. False if they are locked and kept their contents.
 bool os_discard(void *base, size_t size);
 
@@ -67,7 +74,11 @@ uint64_t os_now_us(void);
 // Tells other threads that its holder has ended, with no help from the holder: key destructors miss
 // the last allocations of a thread.
 typedef struct {
+#ifdef __APPLE__
+  _Atomic uint64_t holder;  // a process id above a thread's port, or 0
+#else
   pthread_mutex_t mutex;
+#endif
 } os_lifeline;
 
 // Ties a new lifeline to the calling thread.

@@ -1,13 +1,19 @@
 #include "os/sanitizers.h"
 
 // Null unless the program was linked with the sanitizer.
-#define OPTIONAL __attribute__((weak, visibility("default")))
-OPTIONAL void __asan_poison_memory_region(const volatile void *start, size_t size);
-OPTIONAL void __asan_unpoison_memory_region(const volatile void *start, size_t size);
-OPTIONAL void __lsan_register_root_region(const void *start, size_t size);
-OPTIONAL void __lsan_unregister_root_region(const void *start, size_t size);
-OPTIONAL void __tsan_release(void *address);
-OPTIONAL void __tsan_acquire(void *address);
+#ifdef __APPLE__
+// There a sanitizer wraps malloc as we do, so no program has both.
+#define OPTIONAL(name, ...) \
+  static void (*const name)(__VA_ARGS__) = NULL  // NOLINT(bugprone-macro-parentheses)
+#else
+#define OPTIONAL(name, ...) __attribute__((weak, visibility("default"))) void name(__VA_ARGS__)
+#endif
+OPTIONAL(__asan_poison_memory_region, const volatile void *start, size_t size);
+OPTIONAL(__asan_unpoison_memory_region, const volatile void *start, size_t size);
+OPTIONAL(__lsan_register_root_region, const void *start, size_t size);
+OPTIONAL(__lsan_unregister_root_region, const void *start, size_t size);
+OPTIONAL(__tsan_release, void *address);
+OPTIONAL(__tsan_acquire, void *address);
 
 // When the library itself is instrumented, ThreadSanitizer is to judge its atomics as they are.
 #ifdef __SANITIZE_THREAD__

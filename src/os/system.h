@@ -5,6 +5,7 @@
 #include "os/base.h"
 
 // OS_WRAP(name, function) puts a static function in the place of libc's, which OS_NEXT(name) still reaches.
+// OS_CONSTANT_DATA(name, lines) is the assembly that defines a constant.
 
 #ifdef __APPLE__
 
@@ -18,6 +19,8 @@
 
 // The Objective-C runtime keeps flags above a pointer's address.
 #define OS_POINTER_MASK (((uintptr_t)1 << 47) - 1)
+
+#define OS_CONSTANT_DATA(name, lines) ".const\n.globl _" #name "\n_" #name ":\n" lines ".text"
 
 // dyld applies these pairs to every image but the one that holds them.
 #define OS_WRAP(name, function)                                                                   \
@@ -35,6 +38,9 @@
 #define OS_RAISED_BY_THREAD SI_TKILL
 #define OS_HAS_EVERY_TOOL true
 #define OS_POINTER_MASK UINTPTR_MAX
+
+#define OS_CONSTANT_DATA(name, lines) \
+  ".pushsection .rodata\n.global " #name "\n" #name ":\n" lines ".popsection"
 
 // The assembler does it, because libc may declare the name with attributes that the function must not have.
 #define OS_WRAP(name, function) __asm__(".globl " #name "\n.set " #name ", " #function)

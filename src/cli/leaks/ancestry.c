@@ -1,11 +1,10 @@
 #include "cli/leaks/ancestry.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "cli/leaks/helpers.h"
+#include "cli/leaks/reopen.h"
 #include "cli/report/words.h"
 
 // Numbered as in proc(5).
@@ -69,13 +68,4 @@ int ancestry_reopen(uint64_t pid, uint64_t device, uint64_t inode) {
     }
   }
   return -1;
-}
-
-int reopen_if_same(const char *path, uint64_t device, uint64_t inode) {
-  struct stat facts;
-  if (stat(path, &facts) != 0 || facts.st_dev != device || facts.st_ino != inode) return -1;
-  // A pipe that has lost its reader would block the opening.
-  int descriptor = open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK);
-  if (descriptor >= 0) fcntl(descriptor, F_SETFL, O_APPEND);
-  return descriptor;
 }

@@ -17,6 +17,3 @@ ancestry ancestry_of(uint64_t pid);
 // Opens for writing the file with this identity, if the process or one of its ancestors has it open.
 // Gives a descriptor, or -1.
 int ancestry_reopen(uint64_t pid, uint64_t device, uint64_t inode);
-
-// Likewise, if `path` still leads to it.
-int reopen_if_same(const char *path, uint64_t device, uint64_t inode);

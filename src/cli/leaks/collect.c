@@ -9,6 +9,7 @@
 #include "capture/handover.h"
 #include "cli/leaks/ancestry.h"
 #include "cli/leaks/helpers.h"
+#include "cli/leaks/reopen.h"
 #include "cli/message.h"
 #include "cli/report/output.h"
 #include "cli/report/reporter.h"
@@ -23,7 +24,7 @@ static bool restore_stderr(char **operands) {
   uint64_t device = g_ascii_strtoull(operands[STDERR_DEVICE], NULL, 10);
   uint64_t inode = g_ascii_strtoull(operands[STDERR_INODE], NULL, 10);
   struct stat now;
-  if (fstat(STDERR_FILENO, &now) == 0 && now.st_dev == device && now.st_ino == inode) return true;
+  if (fstat(STDERR_FILENO, &now) == 0 && (uint64_t)now.st_dev == device && now.st_ino == inode) return true;
   int found = reopen_if_same(operands[STDERR_PATH], device, inode);
   if (found < 0 && inode) found = ancestry_reopen((uint64_t)getppid(), device, inode);
   dup2(found >= 0 ? found : open("/dev/null", O_WRONLY), STDERR_FILENO);

@@ -2,6 +2,7 @@
 
 #include "cli/report/capture.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -244,7 +245,7 @@ static char *open_envelope(GBytes *file, input *records) {
   *records = (input){.at = bytes + MIN(size, CAPTURE_MAGIC_BYTES), .end = bytes + size};
   uint64_t version = take_varint(records);
   if (version > CAPTURE_VERSION) {
-    return g_strdup_printf("has format version %" G_GUINT64_FORMAT
+    return g_strdup_printf("has format version %" PRIu64
                            ", and this poolhall reads up to %d; use a newer poolhall",
                            version, CAPTURE_VERSION);
   }

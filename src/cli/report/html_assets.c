@@ -1,9 +1,10 @@
 #include "cli/report/html_assets.h"
 
+#include "os/system.h"
+
 // The assembler finds these from the top of the project, where make runs.
 #define FILE_BYTES(name) ".incbin \"src/cli/report/html/" name "\"\n"
-#define TEXT_OF(symbol, files) \
-  __asm__(".pushsection .rodata\n.global " #symbol "\n" #symbol ":\n" files ".byte 0\n.popsection")
+#define TEXT_OF(symbol, files) __asm__(OS_CONSTANT_DATA(symbol, files ".byte 0\n"))
 
 TEXT_OF(html_page, FILE_BYTES("page.html"));
 TEXT_OF(html_style, FILE_BYTES("page.css"));

@@ -43,11 +43,8 @@ void os_use_huge_pages(void *base, size_t size, bool wanted) {
 }
 
 void os_populate(void *base, size_t size) {
-  if (SYSCALL(madvise, base, size, MADV_POPULATE_WRITE) != -EINVAL) return;
-  // Kernels before 5.14 lack the call. This write changes nothing, even beside other threads' data.
-  for (size_t at = 0; at < size; at += os_page_size()) {
-    __atomic_fetch_or((volatile char *)base + at, 0, __ATOMIC_RELAXED);
-  }
+  // Kernels before 5.14 lack the call.
+  if (SYSCALL(madvise, base, size, MADV_POPULATE_WRITE) == -EINVAL) os_touch_pages(base, size);
 }
 
 bool os_discard(void *base, size_t size) {

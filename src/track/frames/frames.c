@@ -162,7 +162,8 @@ bool frames_hold(void) {
   holds_lock = true;
   for (int tries = 0; !os_lock_try(&recorder.lock); tries++) {
     if (tries == TRIES) return holds_lock = false;
-    os_wait(&(_Atomic uint32_t){0}, 0, PAUSE_MS);
+    _Atomic uint32_t never_woken = 0;
+    os_wait(&never_woken, 0, PAUSE_MS);
   }
   disown_parents_frames();
   if (is_sliced() && !recorder.stopped) end_due_slices();
