@@ -53,7 +53,7 @@ static void write_record(const placement *place, void *block, size_t size, stack
   if (!place->record) return;
   uint64_t origin = origin_now(stack);
   record_write(place->record, block, place->big ? 0 : size, stack, origin);
-  frames_note_allocation(block, size, stack, origin);
+  frames_note_allocation(block, size, stack);
 }
 
 static void rewrite_record(const placement *old, void *block, size_t size, stack_id stack) {
@@ -84,7 +84,7 @@ ALWAYS_INLINE void *alloc_for(size_t size, stack_id stack) {
   size_t slot_bytes = class_bytes(cls);
   fill_in_steps(block, 0, slot_bytes);
   record_write(small_record(block, slot_bytes), block, size, stack, origin);
-  return frames_note_allocation(block, size, stack, origin);
+  return frames_note_allocation(block, size, stack);
 }
 
 NOINLINE void *track_alloc(size_t size) {

@@ -40,7 +40,7 @@ ALWAYS_INLINE void publish(const checked *it, stack_id stack, uint64_t origin) {
   size_t small_front = it->big ? FRONT_BYTES : (size_t)(it->block - it->slot);
   // Pairs with the acquire in small_view or big_view.
   atomic_store_explicit(it->head, live_head(it->slot, small_size, small_front, stack), memory_order_release);
-  frames_note_allocation(it->block, it->size, stack, origin);
+  frames_note_allocation(it->block, it->size, stack);
 }
 
 // The note has its front, room and guard.

@@ -10,6 +10,7 @@
 enum { NS_PER_SECOND = 1000000000, NAME_BYTES = 256 };
 
 frame_clock frames;
+_Thread_local int frames_until_clock;
 
 // Guarded by `lock`, under which no other lock is taken.
 static struct {
@@ -100,11 +101,19 @@ static void end_slice(uint64_t end_ns, const run_time *now, bool booking) {
   finish(&frame);
 }
 
+// Every block of a frame bears its first tick, which tells exactly whether it dies in that frame.
+static void start_new_tick(const run_time *now) {
+  uint64_t tick = load_relaxed(&frames.start_tick);
+  raise_to(&tick, now->elapsed_ticks);
+  store_relaxed(&frames.start_tick, tick + 1);
+  store_relaxed(&frozen_tick, tick + 1);
+}
+
 // No thread watches the clock. The first allocation after a slice ends it, and any idle ones since.
 static void end_due_slices(void) {
   run_time now = origins_run_time();
   for (bool first = true; now.elapsed_ns >= recorder.start_ns + recorder.budget_ns; first = false) {
-    store_relaxed(&frames.start_tick, now.elapsed_ticks);
+    if (first) start_new_tick(&now);
     end_slice(recorder.start_ns + recorder.budget_ns, &now, first);
   }
   // The ticks' rate is known only as well as the run is long.
@@ -122,13 +131,18 @@ NOINLINE void *frames_note_slowly(ledger_event event, void *block) {
   return block;
 }
 
-// Every block of a frame bears its first tick, which tells exactly whether it dies in that frame.
-static void start_new_tick(const run_time *now) {
-  uint64_t tick = load_relaxed(&frames.start_tick);
-  raise_to(&tick, now->elapsed_ticks);
-  store_relaxed(&frames.start_tick, tick + 1);
-  store_relaxed(&frozen_tick, tick + 1);
-  store_relaxed(&frames.slice_end_tick, UINT64_MAX);
+// Reading the clock costs as much as the rest of recording. So while allocations come microseconds apart,
+// only some read it, and the first few after a pause may count for the slice before.
+NOINLINE void *frames_note_by_clock(ledger_event event, void *block) {
+  enum { SKIPPED_MAX = 15, SKIPPED_WITHOUT_SLICES = 1000 };
+  static _Thread_local uint64_t last_tick;
+  static _Thread_local int skipped;
+  uint64_t end = load_relaxed(&frames.slice_end_tick);
+  uint64_t now = end == UINT64_MAX ? 0 : ticks_now();
+  skipped = now - last_tick > 1 ? 0 : skipped < SKIPPED_MAX ? 2 * skipped + 1 : SKIPPED_MAX;
+  last_tick = now;
+  frames_until_clock = end == UINT64_MAX ? SKIPPED_WITHOUT_SLICES : skipped;
+  return now < end && journal_try_append(event) ? block : frames_note_slowly(event, block);
 }
 
 static void end_frames(const frame_sign *sign) {
@@ -137,6 +151,7 @@ static void end_frames(const frame_sign *sign) {
   if (!verdict.frames) return;
   disown_parents_frames();
   start_new_tick(&now);
+  store_relaxed(&frames.slice_end_tick, UINT64_MAX);
   journals_book_all();
   if (verdict.is_first) log_source(sign->name);
   for (unsigned each = 0; each < verdict.frames; each++) {
@@ -205,9 +220,9 @@ static void after_fork_in_child(void) {
   recorder.process_usage = thread_usage = (os_usage){0};
   if (!recorder.stopped) {
     recorder.inherited = true;
+    frames_until_clock = 0;
     recorder.judge = (sign_judge){0};
     recorder.start_ns = origins_run_time().elapsed_ns;
-    store_relaxed(&frozen_tick, 0);
     store_relaxed(&frames.slice_end_tick, 0);
   }
   after_fork();

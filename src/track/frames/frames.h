@@ -27,14 +27,18 @@ void frames_take_sign(const frame_sign *sign);
 
 // --- For the tracker's calls
 
-// Gives `block`, so that it can be a tail call.
-void *frames_note_slowly(ledger_event event, void *block);
+// Allocations that this thread may make before it looks whether the slice is over.
+INTERNAL _Thread_local int frames_until_clock;
 
-ALWAYS_INLINE void *frames_note_allocation(void *block, size_t size, stack_id stack, uint64_t origin) {
+// These give `block`, so that they can be tail calls.
+void *frames_note_slowly(ledger_event event, void *block);
+void *frames_note_by_clock(ledger_event event, void *block);
+
+ALWAYS_INLINE void *frames_note_allocation(void *block, size_t size, stack_id stack) {
   if (likely(!frames.on)) return block;
   ledger_event event = event_of(EVENT_ALLOCATED, stack, size);
-  bool slice_goes_on = low_bits(origin, TIME_BITS) < load_relaxed(&frames.slice_end_tick);
-  return likely(slice_goes_on && journal_try_append(event)) ? block : frames_note_slowly(event, block);
+  if (unlikely(--frames_until_clock < 0)) return frames_note_by_clock(event, block);
+  return likely(journal_try_append(event)) ? block : frames_note_slowly(event, block);
 }
 
 ALWAYS_INLINE void frames_note(ledger_event event) {
@@ -56,7 +60,7 @@ ALWAYS_INLINE uint64_t frames_begin_slow_path(void) {
 }
 
 ALWAYS_INLINE void frames_end_slow_path(uint64_t began) {
-  if (unlikely(began)) frames_note(event_of(EVENT_SLOW_PATH, STACK_OURS, os_cycles() - began));
+  if (unlikely(began)) frames_note_by_clock(event_of(EVENT_SLOW_PATH, STACK_OURS, os_cycles() - began), NULL);
 }
 
 // --- For a capture

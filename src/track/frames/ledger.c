@@ -29,19 +29,20 @@ COLD static ledger_site *add_shelf(stack_id stack) {
   return ledger_find(stack);
 }
 
-// Allocations and frees come in no order that a processor can predict, so this does not branch on the kind.
 ALWAYS_INLINE void book(ledger_site *site, event_kind kind, uint64_t size) {
-  uint64_t allocated = kind == EVENT_ALLOCATED;
-  uint64_t young = kind == EVENT_DIED_YOUNG;
-  site->allocations += allocated;
-  site->allocated_bytes += size & -allocated;
-  site->frees += 1 - allocated;
-  site->freed_bytes += size & (allocated - 1);
-  site->young_blocks += young;
-  site->young_bytes += size & -young;
-  int64_t added = (int64_t)(site->allocations - site->frees);
-  site->most_added = added > site->most_added ? added : site->most_added;
-  site->only_size = !site->only_size || site->only_size == size ? (uint32_t)size : MIXED_SIZES;
+  if (kind == EVENT_ALLOCATED) {
+    site->allocated_bytes += size;
+    int64_t added = (int64_t)(++site->allocations - site->frees);
+    site->most_added = added > site->most_added ? added : site->most_added;
+    uint32_t first_size = site->only_size ? site->only_size : (uint32_t)size;
+    site->only_size = first_size == size ? first_size : MIXED_SIZES;
+  } else {
+    uint64_t young = kind == EVENT_DIED_YOUNG;
+    site->frees++;
+    site->freed_bytes += size;
+    site->young_blocks += young;
+    site->young_bytes += size & -young;
+  }
 }
 
 void ledger_book(const ledger_event *events, size_t count) {
@@ -99,7 +100,7 @@ uint64_t ledger_recent_allocations(const ledger_site *site, uint32_t second) {
 }
 
 static void add_to_use(ledger_site *site, uint32_t second) {
-  capture_site_use *use = &site->use;
+  site_totals *use = &site->use;
   use->allocations += site->allocations;
   use->allocated_bytes += site->allocated_bytes;
   use->frees += site->frees;
@@ -142,7 +143,7 @@ void ledger_forget_past(void) {
   for (stack_id stack = 0; stack < stacks_count(); stack++) {
     ledger_site *site = ledger_find(stack);
     if (!site) continue;
-    site->use = (capture_site_use){0};
+    site->use = (site_totals){0};
     site->this_second = 0;
     trend_restart(&site->trend);
   }

@@ -21,6 +21,12 @@ ALWAYS_INLINE ledger_event event_of(event_kind kind, stack_id stack, uint64_t am
   return stack | (uint64_t)kind << STACK_ID_BITS | amount << EVENT_AMOUNT_SHIFT;
 }
 
+// As in capture_site_use.
+typedef struct {
+  uint64_t allocations, allocated_bytes, frees, kept_blocks, frames;
+  uint64_t peak_blocks, peak_frame_bytes, high_bytes, high_blocks, recent_allocations;
+} site_totals;
+
 typedef struct {
   // The frame so far. An event touches this cache line alone.
   _Alignas(CACHE_LINE_BYTES) uint64_t allocations;
@@ -31,11 +37,13 @@ typedef struct {
 
   // As the last frame ended. One thread's free may be booked before another's allocation.
   int64_t live_bytes, live_blocks;
-  capture_site_use use;
+  site_totals use;
   uint32_t second;  // of the run, which `this_second` is for
   uint32_t this_second;
   site_trend trend;
 } ledger_site;
+_Static_assert(sizeof(ledger_site) / CACHE_LINE_BYTES % 2,
+               "the first lines spread over all of a cache's sets");
 
 #define MIXED_SIZES UINT32_MAX
 #define LAST_ACTIVE UINT32_MAX

@@ -43,6 +43,24 @@ static void write_trend(const job *self, const ledger_site *site, uint64_t id) {
   }
 }
 
+static void write_use(const job *self, const ledger_site *site, uint64_t id) {
+  const site_totals *use = &site->use;
+  capture_write_site_use(
+      self->out->writer,
+      &(capture_site_use){.site = id,
+                          .allocations = use->allocations,
+                          .allocated_bytes = use->allocated_bytes,
+                          .frees = use->frees,
+                          .kept_blocks = use->kept_blocks,
+                          .frames = use->frames,
+                          .only_size = site->only_size == MIXED_SIZES ? 0 : site->only_size,
+                          .peak_blocks = use->peak_blocks,
+                          .peak_frame_bytes = use->peak_frame_bytes,
+                          .high_bytes = use->high_bytes,
+                          .high_blocks = use->high_blocks,
+                          .recent_allocations = ledger_recent_allocations(site, self->view.second)});
+}
+
 // Gives the site's id, and the first time writes its use and its trend.
 static uint64_t refer_to(job *self, stack_id stack) {
   const ledger_site *site = ledger_find(stack);
@@ -52,11 +70,7 @@ static uint64_t refer_to(job *self, stack_id stack) {
                                self->glance ? not_negative(site->live_blocks) : 0);
   uint32_t count_before = self->written.count;
   if (key_number(&self->memory, &self->written, stack) <= count_before) return id;
-  capture_site_use use = site->use;
-  use.site = id;
-  use.only_size = site->only_size == MIXED_SIZES ? 0 : site->only_size;
-  use.recent_allocations = ledger_recent_allocations(site, self->view.second);
-  capture_write_site_use(self->out->writer, &use);
+  write_use(self, site, id);
   if (keeps_rising(self, site)) write_trend(self, site, id);
   return id;
 }
