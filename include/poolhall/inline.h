@@ -58,7 +58,8 @@ PH_INLINE size_t ph_list_stats(ph_stats *list, size_t count) {
   return ph_list_stats_(list, count, sizeof *list);
 }
 
-// A thread's seat is a byte at a fixed distance from its thread pointer. Seat 0 has nothing to give.
+// A thread's seat number, times the size of a pointer, lies at a fixed distance from its thread pointer.
+// Seat 0 has nothing to give.
 // A thread-local variable would not do: compilers keep its address while a fiber changes threads.
 enum { PH_SEATS_ = 256 };
 
@@ -74,8 +75,12 @@ PH_INLINE uintptr_t ph_thread_pointer_(void) {
   return pointer;
 }
 
-PH_INLINE size_t ph_seat_(uintptr_t distance) {
-  return *(const unsigned char *)(ph_thread_pointer_() + distance);
+// The calling thread's entry in an array whose entries are `words` long.
+PH_INLINE void *ph_seat_(void *entries, size_t words, uintptr_t distance) {
+  char *entry = (char *)entries + words * *(const uint16_t *)(ph_thread_pointer_() + distance);
+  // Or the sum would be worked out again for each field.
+  if (words > 1) __asm__("" : "+r"(entry));
+  return entry;
 }
 
 // Each slot has a ticket, which holds the slot's address while it is out and the complement while it is
@@ -112,7 +117,7 @@ PH_INLINE void *ph_pool_alloc(ph_pool *pool) {
       return ph_ticket_issue_(ticket);
     }
     if (PH_LIKELY_(pool->seats)) {
-      struct ph_stack_ *stack = pool->seats[ph_seat_(pool->seat_distance)];
+      struct ph_stack_ *stack = *(struct ph_stack_ **)ph_seat_(pool->seats, 1, pool->seat_distance);
       top = stack->top;
       ticket = *top;
       if (PH_LIKELY_(ticket)) {
@@ -142,7 +147,7 @@ PH_INLINE bool ph_pool_free_quickly_(ph_pool *pool, void *slot) {
     size_t row = address >> 12 & __atomic_load_n(&pool->row_mask, __ATOMIC_ACQUIRE);
     ph_ticket_ **rows = __atomic_load_n(&pool->rows, __ATOMIC_ACQUIRE);
     ph_ticket_ *ticket = __atomic_load_n(&rows[row], __ATOMIC_ACQUIRE) + ph_place_in_row_(pool, address);
-    struct ph_stack_ *stack = pool->seats[ph_seat_(pool->seat_distance)];
+    struct ph_stack_ *stack = *(struct ph_stack_ **)ph_seat_(pool->seats, 1, pool->seat_distance);
     ph_ticket_ **top = stack->top;
     if (PH_LIKELY_(__atomic_load_n(ticket, __ATOMIC_RELAXED) == address && top != stack->limit)) {
       top[1] = ticket;
@@ -202,8 +207,11 @@ PH_INLINE void *ph_arena_alloc(ph_arena *arena, size_t size, size_t align) {
 }
 
 PH_INLINE void *ph_frame_alloc(ph_frame *frame, size_t size, size_t align) {
-  void *block =
-      PH_LIKELY_(frame) ? ph_bump_(&frame->seats[ph_seat_(frame->seat_distance)].window, size, align) : NULL;
+  void *block = NULL;
+  if (PH_LIKELY_(frame)) {
+    void *seat = ph_seat_(frame->seats, sizeof *frame->seats / sizeof seat, frame->seat_distance);
+    block = ph_bump_((struct ph_window_ *)seat, size, align);
+  }
   return PH_LIKELY_(block) ? block : ph_frame_alloc_(frame, size, align);
 }
 

@@ -1,7 +1,7 @@
 #include "engine/seat.h"
 
 _Thread_local seat *own_seat;
-static _Thread_local unsigned char own_number;
+static _Thread_local uint16_t own_offset;
 
 // The list's lock guards these.
 static seat *first_seat;
@@ -28,15 +28,15 @@ seat *seat_find(void) {
   seat *taken = own_seat = take_seat();
   allocators_unlock();
   if (!taken) return NULL;
-  own_number = (unsigned char)taken->number;
+  own_offset = (uint16_t)(taken->number * sizeof(void *));
   for (size_t i = 0; i < SCRATCH_ARENAS; i++) ph_arena_reset(taken->scratch[i]);
   return taken;
 }
 
 uintptr_t seat_distance(void) {
-  static const unsigned char no_seat;
+  static const uint16_t no_seat;
   uintptr_t thread = ph_thread_pointer_();
-  return thread ? (uintptr_t)&own_number - thread : (uintptr_t)&no_seat;
+  return thread ? (uintptr_t)&own_offset - thread : (uintptr_t)&no_seat;
 }
 
 size_t seat_limit(void) {

@@ -30,7 +30,7 @@ static inline size_t seat_number(void) {
   return own ? own->number : 0;
 }
 
-// What ph_seat_ needs in order to give seat_number(), or 0 before the thread's first call of that.
+// What ph_seat_ needs. Until a thread has asked for its seat, that finds seat 0.
 uintptr_t seat_distance(void);
 
 // No seat has a number this high.
