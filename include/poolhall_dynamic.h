@@ -41,16 +41,16 @@ static inline bool ph_available(void) {
   return ph_look_up_(&known, "ph_pool_create_") != NULL;
 }
 
-#define PH_FIND_(name)                                \
-  static void *known;                                 \
-  void *found = ph_look_up_(&known, #name);           \
-  __typeof__(&name) call = NULL; /* NOLINT: a name */ \
+#define PH_FIND_(name)                      \
+  static void *known;                       \
+  void *found = ph_look_up_(&known, #name); \
+  __typeof__(&(name)) call = NULL;          \
   __builtin_memcpy(&call, &found, sizeof call)
 
 #define PH_GIVES_(type, name, parameters, arguments, otherwise) \
   PH_API type name parameters {                                 \
     PH_FIND_(name);                                             \
-    return call ? call arguments : otherwise;                   \
+    return call ? call arguments : (otherwise);                 \
   }
 
 #define PH_DOES_(name, parameters, arguments) \

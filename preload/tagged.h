@@ -13,7 +13,7 @@ void tagged_involve_malloc(void);
 void *tagged_alloc(ph_tag *tag, size_t size, size_t alignment, bool zeroed);
 
 // `block` is not NULL.
-void *tagged_resize(void *block, size_t size);
+__attribute__((nonnull)) void *tagged_resize(void *block, size_t size);
 void tagged_free(void *block);
 
 // For a caller that goes on to free the block itself, while tracking.

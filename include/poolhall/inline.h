@@ -101,6 +101,7 @@ struct ph_pool {
   uintptr_t seat_distance;
 };
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the store is a builtin
 PH_INLINE void *ph_ticket_issue_(ph_ticket_ *ticket) {
   uintptr_t slot = ~__atomic_load_n(ticket, __ATOMIC_RELAXED);
   __atomic_store_n(ticket, slot, __ATOMIC_RELAXED);

@@ -31,14 +31,20 @@ void engine_start(void) {
   os_lock_drop(&list.lock);
 }
 
-void *own_alloc(size_t count, size_t size) {
-  if (__builtin_mul_overflow(count, size, &size)) return NULL;
+void *own_reserve(size_t count, size_t size) {
+  UNSANITIZED_SCOPE;
   // Whole lines, so that what one thread writes never shares a line with another's.
-  void *block = heap_alloc_aligned(size, CACHE_LINE_BYTES);
-  return block ? memset(block, 0, size) : NULL;
+  return __builtin_mul_overflow(count, size, &size) ? NULL : heap_alloc_aligned(size, CACHE_LINE_BYTES);
+}
+
+void *own_alloc(size_t count, size_t size) {
+  UNSANITIZED_SCOPE;
+  void *block = own_reserve(count, size);
+  return block ? memset(block, 0, count * size) : NULL;
 }
 
 void own_free(void *block) {
+  UNSANITIZED_SCOPE;
   if (block) heap_free(block);
 }
 

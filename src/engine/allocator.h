@@ -6,6 +6,7 @@
 #include "engine/watcher.h"
 #include "heap/tenant.h"
 #include "os/lock.h"
+#include "os/sanitizers.h"
 
 // Sums of a few sizes and alignments up to this cannot overflow.
 #define ENGINE_BYTES_MAX (SIZE_MAX / 4)
@@ -67,11 +68,27 @@ static inline void raise_peak(_Atomic size_t *peak, size_t now) {
 // Set once, by engine_start.
 INTERNAL bool engine_is_sanitized;
 
+static inline bool unsanitized_begin(void) {
+  if (unlikely(engine_is_sanitized)) os_sanitizer_look_away();
+  return engine_is_sanitized;
+}
+
+static inline void unsanitized_end(const bool *began) {
+  if (unlikely(*began)) os_sanitizer_look_back();
+}
+
+// For a function that passes memory between threads, in ways that the game's ThreadSanitizer cannot see.
+#define UNSANITIZED_SCOPE \
+  __attribute__((cleanup(unsanitized_end), unused)) const bool unsanitized_ = unsanitized_begin()
+
 // Call before anything else. Any thread may, at any time.
 void engine_start(void);
 
 // Zeroed memory for the engine's own records, which no report counts. NULL if there is none.
 void *own_alloc(size_t count, size_t size);
+
+// The same, but not zeroed, so that what is never used costs no time.
+void *own_reserve(size_t count, size_t size);
 void own_free(void *block);
 
 // Copies a descriptor of another release's size. False, after saying why, if that cannot be done.

@@ -41,6 +41,7 @@ static void count_lent(const allocator *owner, size_t size, size_t count) {
 }
 
 bool chunk_take(chunk *taken, allocator *owner, size_t size, size_t alignment, bool prewarmed) {
+  UNSANITIZED_SCOPE;
   if (size > ENGINE_BYTES_MAX) return false;
   size = round_up(size, PAGE_BYTES);
   page_source source = prewarmed || size <= DOUBLING_BYTES_MAX ? TAKE_FAULTED : TAKE_ANY;
@@ -65,6 +66,7 @@ void chunk_borrow(chunk *borrowed, allocator *owner, char *base, size_t size) {
 }
 
 void chunk_give(chunk *given) {
+  UNSANITIZED_SCOPE;
   atomic_fetch_sub_explicit(&given->owner->chunks, 1, memory_order_relaxed);
   if (engine_is_sanitized) os_sanitizer_show(given->base, given->size, true);
   if (!given->pages) return;
@@ -78,11 +80,6 @@ void chunk_give(chunk *given) {
 
 size_t chunk_next_size(size_t held) {
   return max_size(max_size(min_size(held, DOUBLING_BYTES_MAX), held / 8), FIRST_CHUNK_BYTES);
-}
-
-chunk *chunk_at(const void *address) {
-  const run *pages = page_map_run(address);
-  return run_is_tenants(pages, address) && !pages->blocks ? pages->tenant : NULL;
 }
 
 ph_status chunk_blame_stranger(const void *address) {

@@ -22,7 +22,10 @@ void chunk_give(chunk *given);
 size_t chunk_next_size(size_t held);
 
 // The chunk of the page heap that holds `address`, or NULL. Any thread may ask, without a lock.
-chunk *chunk_at(const void *address);
+static inline chunk *chunk_at(const void *address) {
+  const run *pages = page_map_run(address);
+  return run_is_tenants(pages, address) && !pages->blocks ? pages->tenant : NULL;
+}
 
 // Why `self` cannot take back an address that lies in none of its chunks. Hold no lock.
 ph_status chunk_blame_stranger(const void *address);

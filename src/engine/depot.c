@@ -54,6 +54,7 @@ bool depot_reserve(depot *self, size_t tickets) {
 }
 
 void depot_put(depot *self, ph_ticket_ *const *tickets) {
+  UNSANITIZED_SCOPE;
   // Every crate that is not on this stack stands for a batch of other tickets, so one is left, unless the
   // game has raced two frees of one slot.
   uint32_t number = pop(self, &self->empty);
@@ -63,6 +64,7 @@ void depot_put(depot *self, ph_ticket_ *const *tickets) {
 }
 
 bool depot_get(depot *self, ph_ticket_ **tickets) {
+  UNSANITIZED_SCOPE;
   uint32_t number = pop(self, &self->full);
   if (!number) return false;
   memcpy(tickets, crate_at(self, number)->tickets, self->batch * sizeof *tickets);

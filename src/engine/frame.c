@@ -8,6 +8,9 @@
 
 enum { DEPTH_MAX = 64 };
 
+// The buffers shrink again if this many frames in a row would have fitted a fraction of them.
+enum { REVIEW_FRAMES = 1024, SHRINK_FRACTION = 4 };
+
 // A stretch is a small part of its buffer, since each thread leaves the end of its last one unused.
 enum { STRETCH_BYTES_MAX = 32 * KIB, STRETCHES_PER_BUFFER = 64, SPILLED_STRETCH_BYTES = 4 * KIB };
 
@@ -23,10 +26,11 @@ typedef struct {
 typedef struct {
   ph_frame fast;
   _Atomic(frame_buffer *) current;
-  size_t depth, count, max;
+  size_t depth, count, prewarm, max;
   allocator base;  // its lock guards what follows
   size_t peak;
-  size_t wanted;  // the room that would have held every frame so far
+  size_t wanted;                      // the room that a buffer should have
+  size_t recent_need, recent_frames;  // since the last review
   frame_buffer buffers[];
 } frame;
 
@@ -77,8 +81,9 @@ static void drop_room(frame_buffer *buffer) {
 
 // With guards, everything goes to the pile.
 static bool give_room(frame *self, frame_buffer *buffer, size_t size, bool prewarmed) {
-  if (self->base.guarded || size <= buffer->room) return true;
+  if (self->base.guarded || (size <= buffer->room && buffer->room / 2 <= size + PAGE_BYTES)) return true;
   drop_room(buffer);
+  if (!size) return true;
   if (!chunk_take(&buffer->memory, &self->base, size, 1, prewarmed)) return false;
   buffer->room = self->max ? self->max : buffer->memory.size;
   return true;
@@ -113,6 +118,7 @@ ph_frame *ph_frame_create_(const ph_frame_desc *given, size_t desc_size) {
   self->depth = depth;
   // One more buffer lets expired memory lie poisoned for a frame.
   self->count = depth + self->base.guarded;
+  self->prewarm = self->wanted = desc.prewarm;
   self->max = desc.max;
   store_relaxed(&self->current, &self->buffers[0]);
   for (frame_buffer *buffer = self->buffers; buffer < self->buffers + self->count; buffer++) {
@@ -195,6 +201,19 @@ static frame_buffer *buffer_after(frame *self, const frame_buffer *buffer, size_
   return &self->buffers[((size_t)(buffer - self->buffers) + steps) % self->count];
 }
 
+static void learn_from(frame *self, frame_buffer *ended) {
+  size_t taken = taken_from(ended);
+  size_t need = taken + taken / 4;
+  ended->used = excess(taken, left_in_windows(self));
+  self->peak = max_size(self->peak, ended->used);
+  if (taken > ended->room) self->wanted = max_size(self->wanted, need);
+  self->recent_need = max_size(self->recent_need, need);
+  if (++self->recent_frames < REVIEW_FRAMES) return;
+  if (self->recent_need < self->wanted / SHRINK_FRACTION)
+    self->wanted = max_size(self->recent_need, self->prewarm);
+  self->recent_need = self->recent_frames = 0;
+}
+
 static void announce_end(const ph_frame *source) {
   if (engine_watcher.frame_ended) engine_watcher.frame_ended(source);
   event_check_pressure();
@@ -208,10 +227,7 @@ void ph_frame_next(ph_frame *handle) {
   frame_buffer *expired = buffer_after(self, next, self->count - self->depth);
 
   allocator_lock(&self->base);
-  size_t taken = taken_from(ended);
-  ended->used = excess(taken, left_in_windows(self));
-  self->peak = max_size(self->peak, ended->used);
-  if (taken > ended->room) self->wanted = max_size(self->wanted, taken + taken / 4);
+  learn_from(self, ended);
   allocator_unlock(&self->base);
 
   pile_rewind(&expired->spill, 0);

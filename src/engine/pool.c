@@ -169,6 +169,14 @@ static bool may_go(pool *self, pool_chunk *holder) {
   return true;
 }
 
+// The destructors of one chunk may have emptied another, whose own have not run.
+static bool holds_objects(const pool *self, const pool_chunk *holder) {
+  for (size_t index = 0; self->desc.reset && self->desc.destruct && index < holder->count; index++) {
+    if (holder->notes[index].used) return true;
+  }
+  return false;
+}
+
 size_t ph_pool_trim(ph_pool *handle) {
   pool *self = pool_of(handle);
   if (!self || self->desc.buffer) return 0;
@@ -179,7 +187,7 @@ size_t ph_pool_trim(ph_pool *handle) {
   size_t bytes = 0;
   allocator_lock(&self->base);
   FOR_EACH_CHUNK(each, self) {
-    if (!may_go(self, each)) continue;
+    if (!may_go(self, each) || holds_objects(self, each)) continue;
     bytes += each->memory.size;
     pool_drop_chunk(self, each);
   }

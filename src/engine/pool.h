@@ -143,11 +143,29 @@ bool pool_hands_start(pool *self);
 void pool_hands_finish(pool *self);
 
 // Makes room for the free tickets of `capacity` slots. Call with the lock.
-bool pool_hands_reserve(pool *self, size_t capacity);
+bool pool_hands_reserve(pool *self, size_t capacity, bool prewarmed);
+
+// The fast paths of an ordinary pool keep the top of its stack where they can reach it.
+static inline ph_ticket_ ***top_of(pool *self, hand *held) {
+  return self->desc.shared || self->careful ? &held->stack.top : &self->fast.top;
+}
+
+ph_ticket_ *pool_find_ticket(pool *self);
+void pool_share_ticket(pool *self, ph_ticket_ *ticket);
 
 // NULL if the pool cannot grow.
-ph_ticket_ *pool_take_ticket(pool *self);
-void pool_give_ticket(pool *self, ph_ticket_ *ticket);
+static inline ph_ticket_ *pool_take_ticket(pool *self) {
+  ph_ticket_ ***top = top_of(self, &self->common);
+  return !self->desc.shared && **top ? *(*top)-- : pool_find_ticket(self);
+}
+
+static inline void pool_give_ticket(pool *self, ph_ticket_ *ticket) {
+  if (self->desc.shared) {
+    pool_share_ticket(self, ticket);
+  } else {
+    *++*top_of(self, &self->common) = ticket;
+  }
+}
 
 // Stacks the free tickets afresh, lowest address on top. No other thread is using the pool.
 void pool_restock(pool *self);
@@ -156,9 +174,6 @@ void pool_restock(pool *self);
 size_t pool_count_out(pool *self);
 
 // --- pool_slots.c. Hold no lock.
-
-// PH_OK and the place, if `slot` is the start of one of the pool's slots.
-ph_status pool_locate(pool *self, const void *slot, slot_place *place);
 
 // As ph_pool_free, but tells no handler.
 ph_status pool_free_slot(pool *self, void *slot);

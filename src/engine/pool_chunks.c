@@ -11,9 +11,9 @@ static void free_records(pool_chunk *holder) {
 
 static pool_chunk *new_records(const pool *self, size_t count) {
   size_t tickets = count + pool_row_length(self);
-  pool_chunk *added = own_alloc(1, sizeof *added + tickets * sizeof *added->tickets);
+  pool_chunk *added = own_reserve(1, sizeof *added + tickets * sizeof *added->tickets);
   if (!added) return NULL;
-  added->count = count;
+  *added = (pool_chunk){.count = count};
   for (size_t index = count; index < tickets; index++) added->tickets[index] = TICKET_MARK(MARK_NOTHING);
   if (!self->careful) return added;
   added->notes = own_alloc(count, sizeof *added->notes);
@@ -64,7 +64,7 @@ static size_t add_chunk(pool *self, size_t slots, bool prewarmed) {
   pool_chunk *added = count && number < POOL_CHUNKS_MAX ? new_records(self, count) : NULL;
   if (!added) return 0;
   bool has_memory = find_memory(self, added, prewarmed);
-  if (!has_memory || !pool_hands_reserve(self, self->capacity + count)) {
+  if (!has_memory || !pool_hands_reserve(self, self->capacity + count, prewarmed)) {
     if (has_memory) chunk_give(&added->memory);
     free_records(added);
     return 0;

@@ -19,11 +19,6 @@ static bool has_caches(const pool *self) {
   return self->desc.shared && !self->desc.max && !self->desc.buffer;
 }
 
-// The fast paths of an ordinary pool keep the top of its stack where they can reach it.
-static ph_ticket_ ***top_of(pool *self, hand *held) {
-  return self->desc.shared || self->careful ? &held->stack.top : &self->fast.top;
-}
-
 static size_t count_of(pool *self, hand *held) {
   return (size_t)(*top_of(self, held) - held->floor);
 }
@@ -33,10 +28,11 @@ static size_t room_of(const hand *held) {
 }
 
 static bool resize_stack(pool *self, hand *held, size_t room) {
-  ph_ticket_ **floor = own_alloc(room + 1, sizeof *floor);
+  UNSANITIZED_SCOPE;
+  ph_ticket_ **floor = own_reserve(room + 1, sizeof *floor);
   if (!floor) return false;
   size_t count = count_of(self, held);
-  memcpy(floor + 1, held->floor + 1, count * sizeof *floor);
+  memcpy(floor, held->floor, (count + 1) * sizeof *floor);
   if (held->floor != CLOSED) own_free(held->floor);
   held->floor = floor;
   held->stack.limit = floor + room;
@@ -71,10 +67,14 @@ void pool_hands_finish(pool *self) {
   depot_finish(&self->depot);
 }
 
-bool pool_hands_reserve(pool *self, size_t capacity) {
+bool pool_hands_reserve(pool *self, size_t capacity, bool prewarmed) {
   if (self->desc.shared) return depot_reserve(&self->depot, capacity);
   size_t room = room_of(&self->common);
-  return capacity <= room || resize_stack(self, &self->common, max_size(capacity, room + room / 2));
+  if (capacity > room && !resize_stack(self, &self->common, max_size(capacity, room + room / 2)))
+    return false;
+  // Only a new pool is prewarmed, so its stack is empty.
+  if (prewarmed) memset(self->common.floor, 0, (capacity + 1) * sizeof *self->common.floor);
+  return true;
 }
 
 // NULL if the thread has no seat, or there is no memory.
@@ -154,7 +154,7 @@ static ph_ticket_ *take_from(pool *self, hand *held, bool locked) {
   return **top ? *(*top)-- : issue_fresh(self, held);
 }
 
-ph_ticket_ *pool_take_ticket(pool *self) {
+ph_ticket_ *pool_find_ticket(pool *self) {
   if (!self->desc.shared) return take_from(self, &self->common, false);
   if (!has_caches(self)) {
     ph_ticket_ *stack[2] = {NULL};
@@ -177,8 +177,8 @@ static void give_to(pool *self, hand *held, ph_ticket_ *ticket) {
   *++*top = ticket;
 }
 
-void pool_give_ticket(pool *self, ph_ticket_ *ticket) {
-  hand *held = !self->desc.shared ? &self->common : has_caches(self) ? own_hand(self) : NULL;
+void pool_share_ticket(pool *self, ph_ticket_ *ticket) {
+  hand *held = has_caches(self) ? own_hand(self) : NULL;
   if (held) {
     size_t doubled = 2 * room_of(held);
     bool full = *top_of(self, held) == held->stack.limit;

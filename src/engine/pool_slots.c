@@ -7,7 +7,7 @@
 #include "engine/tag.h"
 #include "os/sanitizers.h"
 
-static pool_chunk *chunk_holding(pool *self, const void *address) {
+ALWAYS_INLINE pool_chunk *chunk_holding(pool *self, const void *address) {
   if (!self->desc.buffer) {
     chunk *holder = chunk_at(address);
     return holder && holder->owner == &self->base ? (pool_chunk *)holder : NULL;
@@ -18,23 +18,20 @@ static pool_chunk *chunk_holding(pool *self, const void *address) {
   return NULL;
 }
 
-ph_status pool_locate(pool *self, const void *slot, slot_place *place) {
-  pool_chunk *holder = chunk_holding(self, slot);
-  if (!holder) {
-    bool in_margin = (uintptr_t)slot - (uintptr_t)self->desc.buffer < self->desc.buffer_size;
-    return in_margin ? PH_INTERIOR : chunk_blame_stranger(slot);
-  }
-  *place = (slot_place){holder, ((uintptr_t)slot - (uintptr_t)holder->first) / self->stride};
-  return place->index < holder->count && slot_at(self, *place) == slot ? PH_OK : PH_INTERIOR;
+// Gives the slot that holds an address, or no chunk.
+ALWAYS_INLINE slot_place place_of(pool *self, const void *address) {
+  pool_chunk *holder = chunk_holding(self, address);
+  size_t index = holder ? ((uintptr_t)address - (uintptr_t)holder->first) / self->stride : 0;
+  return holder && index < holder->count ? (slot_place){holder, index} : (slot_place){0};
 }
 
-static guarded_block guarded_slot(const pool *self, slot_place place) {
+ALWAYS_INLINE guarded_block guarded_slot(const pool *self, slot_place place) {
   watch_note *note = place.chunk->watched ? &place.chunk->watched[place.index] : NULL;
   return (guarded_block){slot_at(self, place), self->desc.size, self->front, self->back, note};
 }
 
 // Gives false if the object could not be constructed.
-static bool open_slot(pool *self, slot_place place) {
+ALWAYS_INLINE bool open_slot(pool *self, slot_place place) {
   slot_note *note = &place.chunk->notes[place.index];
   guarded_block slot = guarded_slot(self, place);
   bool built = self->desc.reset && note->used;
@@ -52,12 +49,15 @@ static bool open_slot(pool *self, slot_place place) {
   return note->used;
 }
 
-static void close_slot(pool *self, slot_place place) {
+ALWAYS_INLINE void close_slot(pool *self, slot_place place) {
   if (self->base.guarded) guard_close(guarded_slot(self, place), self->desc.reset);
   if (engine_is_sanitized) os_sanitizer_release(&place.chunk->notes[place.index]);
 }
 
-NOINLINE static bool prepare(pool *self, ph_ticket_ *ticket) {
+static bool prepare(pool *self, const ph_ticket_ *ticket) {
+  // Handles alone need nothing until the slot is freed.
+  if (!self->base.guarded && !self->desc.construct && !self->desc.reset && !engine_watcher.tracker)
+    return true;
   void *slot = (void *)~__atomic_load_n(ticket, __ATOMIC_RELAXED);
   pool_chunk *holder = chunk_holding(self, slot);
   size_t index = (size_t)(ticket - holder->tickets);
@@ -88,9 +88,14 @@ static bool call_in(pool *self, slot_place place, const char *slot) {
   return false;
 }
 
-COLD static ph_status refuse(pool *self, ph_status status, const void *pointer, slot_place place) {
-  guarded_block slot = {0};
-  if (place.chunk && place.index < place.chunk->count) slot = guarded_slot(self, place);
+// Says why `pointer` is no slot that is out.
+COLD static ph_status refuse(pool *self, const void *pointer, slot_place place) {
+  guarded_block slot = place.chunk ? guarded_slot(self, place) : (guarded_block){0};
+  bool is_own = chunk_holding(self, pointer) ||
+                (uintptr_t)pointer - (uintptr_t)self->desc.buffer < self->desc.buffer_size;
+  ph_status status = !is_own                 ? chunk_blame_stranger(pointer)
+                     : slot.start == pointer ? PH_DOUBLE_FREE
+                                             : PH_INTERIOR;
   return event_show_tracker(&self->base, (watched_misuse){status, pointer, slot.start, slot.size, slot.note});
 }
 
@@ -106,10 +111,10 @@ static bool next_generation(pool *self, slot_place place) {
 }
 
 ph_status pool_free_slot(pool *self, void *slot) {
-  slot_place place = {0};
-  ph_status status = pool_locate(self, slot, &place);
-  if (status == PH_OK && !call_in(self, place, slot)) status = PH_DOUBLE_FREE;
-  if (status != PH_OK) return refuse(self, status, slot, place);
+  slot_place place = place_of(self, slot);
+  if (!place.chunk || slot_at(self, place) != slot || !call_in(self, place, slot))
+    return refuse(self, slot, place);
+  ph_status status = PH_OK;
   if (self->careful) {
     bool reusable = !self->desc.handles || next_generation(self, place);
     void (*end_use)(void *, void *) = self->desc.reset ? self->desc.reset : self->desc.destruct;
@@ -157,9 +162,9 @@ void pool_destroy_objects(pool *self, pool_chunk *holder) {
 // The key keeps another pool's handles from looking like this one's.
 ph_handle ph_pool_handle(ph_pool *handle, const void *slot) {
   pool *self = pool_of(handle);
-  slot_place place;
-  if (!self || !self->desc.handles || pool_locate(self, slot, &place) != PH_OK || !slot_is_out(self, place))
-    return 0;
+  if (!self || !self->desc.handles) return 0;
+  slot_place place = place_of(self, slot);
+  if (!place.chunk || slot_at(self, place) != slot || !slot_is_out(self, place)) return 0;
   uint32_t number = (uint32_t)((place.chunk->number << CHUNK_SLOT_BITS | place.index) ^ self->base.key);
   return (uint64_t)load_relaxed(&place.chunk->notes[place.index].generation) << 32 | number;
 }

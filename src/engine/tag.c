@@ -85,6 +85,7 @@ static ph_status free_big(void *block) {
 }
 
 void *tag_take_block(ph_tag *tag, size_t size, size_t align, bool zeroed) {
+  UNSANITIZED_SCOPE;
   size_t bytes = round_up(size + classes.padding, max_size(align, MIN_ALIGNMENT));
   if (unlikely(this_thread.busy)) return NULL;
   if (bytes > SMALL_SIZE_MAX || align > PAGE_BYTES)
@@ -109,6 +110,7 @@ ph_tag *tag_of_block(const void *block, size_t *usable) {
 }
 
 bool tag_free_block(void *block) {
+  UNSANITIZED_SCOPE;
   size_t usable = 0;
   ph_tag *tag = tag_of_block(block, &usable);
   // The call that a signal interrupted may hold any lock, so a handler's free is dropped.
@@ -215,6 +217,7 @@ static ph_tag *tag_after(const ph_tag *tag) {
 
 void ph_trim(void) {
   engine_start();
+  UNSANITIZED_SCOPE;
   const seat *own = own_seat;
   for (size_t i = 0; own && i < SCRATCH_ARENAS; i++) ph_arena_trim(own->scratch[i]);
   for (ph_tag *tag = tag_after(NULL); tag; tag = tag_after(tag)) {

@@ -14,6 +14,8 @@ OPTIONAL(__lsan_register_root_region, const void *start, size_t size);
 OPTIONAL(__lsan_unregister_root_region, const void *start, size_t size);
 OPTIONAL(__tsan_release, void *address);
 OPTIONAL(__tsan_acquire, void *address);
+OPTIONAL(AnnotateIgnoreWritesBegin, const char *file, int line);
+OPTIONAL(AnnotateIgnoreWritesEnd, const char *file, int line);
 
 // When the library itself is instrumented, ThreadSanitizer is to judge its atomics as they are.
 #ifdef __SANITIZE_THREAD__
@@ -81,4 +83,17 @@ void os_sanitizer_release(void *address) {
 
 void os_sanitizer_acquire(void *address) {
   if (HAS_TSAN) __tsan_acquire(address);
+}
+
+static char handover;
+
+// Ignoring writes ignores reads too.
+void os_sanitizer_look_away(void) {
+  os_sanitizer_release(&handover);
+  if (HAS_TSAN) AnnotateIgnoreWritesBegin(NULL, 0);
+}
+
+void os_sanitizer_look_back(void) {
+  if (HAS_TSAN) AnnotateIgnoreWritesEnd(NULL, 0);
+  os_sanitizer_acquire(&handover);
 }

@@ -20,3 +20,9 @@ void os_sanitizer_remove_root(const void *start, size_t size);
 // What a thread did before a release happened before a later acquire of the same address.
 void os_sanitizer_release(void *address);
 void os_sanitizer_acquire(void *address);
+
+// Between these, ThreadSanitizer ignores the thread. It sees the library's calls of memcpy and memset, but
+// not the locks around them. Memory that was given up before one thread's first is safe after another's
+// second.
+void os_sanitizer_look_away(void);
+void os_sanitizer_look_back(void);

@@ -44,4 +44,4 @@ bench_FIXTURES = bench-programs
 bench-programs: $(BUILD)/bench/engine
 $(BUILD)/bench/engine: tests/bench/engine.cc $(wildcard include/*.h* include/*/*.h) $(ENGINE_LIBRARY)
 	@mkdir -p $(@D)
-	$(CXX) -std=gnu++17 -Iinclude $(CFLAGS) -pthread $< $(ENGINE_LIBRARY) -o $@
+	$(CXX) -std=gnu++17 -Iinclude $(CFLAGS) $(REAL_MALLOC_FLAGS) -pthread $< $(ENGINE_LIBRARY) -o $@

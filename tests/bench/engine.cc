@@ -32,6 +32,36 @@ auto view(our_pool<SIZE, SHARED> &it) {
                    [pool = it.handle](void *block) { ph_pool_free(pool, block); });
 }
 
+// The slower ways, beside malloc: this program keeps the system's.
+enum class way { handles, objects, guarded, limited, ring, tag, system };
+
+template <way WAY>
+struct other {
+  ph::pool<std::array<char, 48>> pool{{.max = WAY == way::limited ? 5000U : 0U,
+                                       .shared = WAY == way::limited,
+                                       .guarded = WAY == way::guarded,
+                                       .handles = WAY == way::handles}};
+  ph::recycling_pool<std::array<char, 48>> objects;
+  ph::ring ring;
+};
+template <way WAY>
+auto view(other<WAY> &it) {
+  if constexpr (WAY == way::ring) {
+    return std::pair([&it] { return ph_ring_alloc(it.ring, 48, ALIGN); },
+                     [&it](void *block) { ph_ring_free(it.ring, block); });
+  } else if constexpr (WAY == way::tag) {
+    static const ph_tag_desc desc = {};
+    static ph_tag *const tag = ph_tag_create(&desc);
+    return std::pair([] { return ph_tag_alloc(tag, 48, ALIGN); }, [](void *block) { ph_tag_free(block); });
+  } else if constexpr (WAY == way::system) {
+    return std::pair([] { return std::malloc(48); }, [](void *block) { std::free(block); });
+  } else {
+    ph_pool *pool = WAY == way::objects ? it.objects.get() : it.pool.get();
+    return std::pair([pool] { return ph_pool_alloc(pool); },
+                     [pool](void *block) { ph_pool_free(pool, block); });
+  }
+}
+
 template <size_t SIZE>
 struct boost_pool {
   boost::pool<> pool{SIZE};
@@ -194,6 +224,12 @@ int main(int count, char **arguments) try {
   std::puts("\n| allocate, ns | arena | frame | pmr monotonic |\n|---|--:|--:|--:|");
   auto bump = arenas<48>({1000});
   arenas<48>({10'000}), arenas<16>({1000}), arenas<256>({1000});
+
+  std::puts(
+      "\n| allocate and free, ns | handles | recycling | guarded | shared with max | ring | tag | glibc |\n"
+      "|---|--:|--:|--:|--:|--:|--:|--:|");
+  compare<other<way::handles>, other<way::objects>, other<way::guarded>, other<way::limited>,
+          other<way::ring>, other<way::tag>, other<way::system>>(48, {1000});
 
   std::puts("\n| suite | measure | poolhall | target | |\n|---|--:|--:|--:|--:|");
   target("pool against pmr's", pool[2] / pool[0], true, 8);

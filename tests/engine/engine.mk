@@ -17,18 +17,20 @@ EXAMPLE_PACKAGE.sdl2 := sdl2
 EXAMPLE_PACKAGE.lua := lua5.4
 LINT_FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags-only-I sdl2 lua5.4))
 
-SCENES := $(addprefix $(GAMES)/scenes,-shared -static -engine -asan)
+SCENES := $(addprefix $(GAMES)/scenes,-shared -static -engine -asan -tsan -alone)
 CLASSES := $(addprefix $(GAMES)/classes,-shared -asan)
 engine_FIXTURES = $(EXAMPLES) $(SCENES) $(CLASSES) $(GAMES)/optional
 
 LINK.shared = $(LINK_SHARED)
 LINK.static = $(STATIC_LIBRARY)
 LINK.engine = $(ENGINE_LIBRARY)
+LINK.alone = -static $(ENGINE_LIBRARY)
+LINK.tsan = -fsanitize=thread $(ENGINE_LIBRARY)
 LINK.asan = -fsanitize=address $(ENGINE_LIBRARY)
 
 $(EXAMPLES) $(SCENES) $(CLASSES): $(PUBLIC_HEADERS) | $(LIBRARY)
 $(GAMES)/scenes-static: $(STATIC_LIBRARY)
-$(GAMES)/scenes-engine $(GAMES)/scenes-asan $(GAMES)/classes-asan: $(ENGINE_LIBRARY)
+$(filter-out %-shared %-static,$(SCENES) $(CLASSES)): $(ENGINE_LIBRARY)
 
 $(EXAMPLES): $(GAMES)/%: docs/examples/%.c
 	@mkdir -p $(@D)

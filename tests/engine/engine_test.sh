@@ -21,7 +21,7 @@ assert_report() {
 
 test_malloc_and_the_engine_work_together_in_every_mode() {
   local scene mode
-  for scene in free_and_realloc tags budgets; do
+  for scene in free_and_realloc tags budgets jobs; do
     succeeds "$SCENES" "$scene" on-their-own-pages
     succeeds "$GAMES/scenes-static" "$scene" on-their-own-pages
     for mode in leaks check; do
@@ -96,6 +96,14 @@ test_address_sanitizer_sees_bounds_and_lifetimes() {
     run env ASAN_OPTIONS=symbolize=0 "$GAMES/scenes-asan" overrun "$access"
     assert_contains "$access $stderr" 'AddressSanitizer: use-after-poison'
   done
+}
+
+test_thread_sanitizer_finds_no_race_in_a_sound_game() {
+  succeeds "$GAMES/scenes-tsan" jobs
+}
+
+test_a_fully_static_game_can_use_the_engine() {
+  succeeds "$GAMES/scenes-alone" jobs
 }
 
 test_valgrind_sees_bounds_and_lifetimes() {

@@ -245,6 +245,37 @@ static void wrong_frees(void) {
   free(slot);
 }
 
+static ph_pool *shared_pools[2];
+static ph_frame *shared_frame;
+static ph_tag *shared_tag;
+
+static void *work(void *unused) {
+  for (int round = 0; round < 20; round++) {
+    ph_arena *arena = ph_arena_create(&(ph_arena_desc){0});
+    int *blocks[300][2];
+    for (int i = 0; i < 300; i++) {
+      *(blocks[i][0] = ph_pool_alloc(shared_pools[i % 2])) =
+          *(blocks[i][1] = ph_tag_alloc(shared_tag, 40, 0)) = i;
+      *(int *)ph_arena_alloc(arena, 40, 0) = *(int *)ph_frame_alloc(shared_frame, 40, 0) = i;
+    }
+    for (int i = 0; i < 300; i++)
+      REQUIRE(!ph_pool_free(shared_pools[i % 2], blocks[i][0]) && !ph_tag_free(blocks[i][1]));
+    ph_arena_destroy(arena);
+  }
+  return unused;
+}
+
+static void jobs(void) {
+  pthread_t threads[3];
+  for (size_t i = 0; i < 2; i++)
+    shared_pools[i] = ph_pool_create(&(ph_pool_desc){.size = 40, .max = i * 900, .shared = true});
+  shared_frame = ph_frame_create(&(ph_frame_desc){0});
+  shared_tag = ph_tag_create(&(ph_tag_desc){0});
+  for (size_t i = 0; i < 3; i++) pthread_create(&threads[i], NULL, work, NULL);
+  for (size_t i = 0; i < 3; i++) pthread_join(threads[i], NULL);
+  REQUIRE(ph_pool_destroy(shared_pools[0]) + ph_pool_destroy(shared_pools[1]) + used_by(shared_tag) == 0);
+}
+
 static void peaks(void) {
   for (size_t level = 1; level <= 2; level++) {
     ph_pool *pool = ph_pool_create(&(ph_pool_desc){.name = "bullets\n", .size = 48});
@@ -260,9 +291,16 @@ int main(int count, char **arguments) {
   static const struct {
     const char *name;
     void (*play)(void);
-  } scenes[] = {SCENE(free_and_realloc), SCENE(tags),        SCENE(budgets),
-                SCENE(process_budget),   SCENE(checkpoint),  SCENE(leaks),
-                SCENE(overrun),          SCENE(wrong_frees), SCENE(peaks)};
+  } scenes[] = {SCENE(free_and_realloc),
+                SCENE(tags),
+                SCENE(budgets),
+                SCENE(process_budget),
+                SCENE(checkpoint),
+                SCENE(leaks),
+                SCENE(overrun),
+                SCENE(wrong_frees),
+                SCENE(peaks),
+                SCENE(jobs)};
   if (count > 2) argument = arguments[2];
   for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++) {
     if (strcmp(arguments[1], scenes[i].name) != 0) continue;

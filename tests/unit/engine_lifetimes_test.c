@@ -1,6 +1,7 @@
 // Arenas, frame allocators and rings, against models and at their edges.
 
 #include "engine/support.h"
+#include "heap/upkeep.h"
 
 enum { MOST = 4000 };
 static filled_block blocks[MOST];
@@ -178,6 +179,24 @@ static void a_frame_that_spilled_fits_the_next_time(void **state) {
   ph_frame_destroy(frame);
 }
 
+static void one_huge_frame_is_forgotten_in_time(void **state) {
+  (void)state;
+  ph_frame *frame = ph_frame_create(&(ph_frame_desc){.depth = 2, .prewarm = 1 << 16});
+  ph_frame_alloc(frame, 1 << 24, 16);
+  for (int now = 0; now < 2100; now++, ph_frame_next(frame)) ph_frame_alloc(frame, 48, 16);
+  assert_int_equal(ph_get_stats(frame).capacity, 2 << 16);
+  assert_true(ph_get_stats(frame).peak >= 1 << 24);
+  ph_frame_destroy(frame);
+}
+
+static void pressure_is_told_once_at_the_end_of_a_frame(void **state) {
+  (void)state;
+  upkeep_met_pressure = true;
+  ph_frame_mark();
+  ph_frame_mark();
+  assert_int_equal(heard.count[PH_EVENT_PRESSURE], 1);
+}
+
 static void a_frame_with_a_max_holds_exactly_that(void **state) {
   (void)state;
   ph_frame *frame = ph_frame_create(&(ph_frame_desc){.max = 4800});
@@ -260,6 +279,8 @@ int main(void) {
       PLAIN(scratch_avoids_the_arena_of_the_results),
       BOTH(frame_follows_its_model),
       PLAIN(a_frame_that_spilled_fits_the_next_time),
+      PLAIN(one_huge_frame_is_forgotten_in_time),
+      PLAIN(pressure_is_told_once_at_the_end_of_a_frame),
       BOTH(a_frame_with_a_max_holds_exactly_that),
       CHECKED(expired_memory_is_poisoned_and_overruns_are_reported),
       BOTH(ring_follows_its_model),

@@ -69,7 +69,8 @@ static ph_pool_desc random_desc(uint64_t *seed) {
   if (random_below(seed, 2)) desc.prewarm = random_below(seed, desc.max ? desc.max + 1 : 500);
   if (desc.max && random_below(seed, 2)) {
     desc.buffer_size = (desc.max + 1) * (desc.size + desc.align + 48);
-    desc.buffer = (char *)malloc(desc.buffer_size + 1) + 1;
+    char *aligned = malloc(desc.buffer_size + 1);
+    desc.buffer = aligned + 1;
   }
   return desc;
 }

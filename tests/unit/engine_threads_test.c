@@ -72,6 +72,29 @@ static void a_shared_pool_gives_each_slot_to_one_thread(void **state) {
   }
 }
 
+static ph_tag *tag;
+
+static void *trade_blocks(void *index) {
+  uint64_t seed = (uintptr_t)index;
+  for (int step = 0; step < 10000; step++) {
+    uintptr_t *block = ph_tag_alloc(tag, 8 + random_below(&seed, step % 64 ? 600 : 90000), 0);
+    if (block) *block = (uintptr_t)block;
+    block = atomic_exchange(&exchange[random_below(&seed, COUNT_OF(exchange))], block);
+    REQUIRE(!block || (*block == (uintptr_t)block && ph_tag_free(block) == PH_OK));
+  }
+  return NULL;
+}
+
+static void threads_keep_a_tag_within_its_budget(void **state) {
+  (void)state;
+  tag = ph_tag_create(&(ph_tag_desc){.hard_budget = 100000});
+  ph_set_handler(NULL, NULL);
+  on_threads(THREADS, trade_blocks);
+  for (size_t at = 0; at < COUNT_OF(exchange); at++) ph_tag_free(atomic_exchange(&exchange[at], NULL));
+  ph_stats stats = ph_get_stats(tag);
+  assert_true(stats.in_use == 0 && stats.peak <= 100000 && stats.failures > 0);
+}
+
 static _Atomic size_t taken;
 
 static void *take_all(void *unused) {
@@ -201,11 +224,9 @@ static void a_child_of_fork_finds_no_lock_taken(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      PLAIN(a_shared_pool_gives_each_slot_to_one_thread),
-      PLAIN(a_shared_pool_gives_exactly_its_max),
-      BOTH(job_threads_share_a_frame),
-      BOTH(a_ring_joins_a_producer_and_a_consumer),
-      PLAIN(a_child_of_fork_finds_no_lock_taken),
+      PLAIN(a_shared_pool_gives_each_slot_to_one_thread),    PLAIN(a_shared_pool_gives_exactly_its_max),
+      PLAIN(threads_keep_a_tag_within_its_budget),           BOTH(job_threads_share_a_frame),
+      BOTH(a_ring_joins_a_producer_and_a_consumer),          PLAIN(a_child_of_fork_finds_no_lock_taken),
       PLAIN(seats_pass_on_and_more_threads_than_seats_work),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

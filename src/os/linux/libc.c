@@ -39,6 +39,9 @@ static const struct link_map *libc_module(void) {
   return module;
 }
 
+// A fully static program has none. It can use the engine's allocators, which never come here.
+#pragma weak _DYNAMIC
+
 static const struct link_map *own_module(void) {
   const struct link_map *module = _r_debug.r_map;
   while (module && module->l_ld != _DYNAMIC) module = module->l_next;
