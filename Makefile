@@ -4,7 +4,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-WARNINGS := -Wall -Wextra -Wconversion -Werror
+WARNINGS := -Wall -Wextra -Wconversion -Werror -Wno-psabi
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPOOLHALL_VERSION='"$(VERSION)"' -Isrc -Iinclude
 
 .PHONY: all clean
@@ -16,7 +16,7 @@ ifeq ($(SYSTEM),Darwin)
 include preload/darwin/darwin.mk src/cli/darwin/darwin.mk tests/macos/native/native.mk
 else
 include preload/library.mk preload/static.mk preload/frames/frames.mk
-include $(wildcard src/cli/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
+include $(wildcard src/cli/*.mk packaging/*.mk scripts/*.mk tests/*.mk tests/*/*.mk)
 endif
 
 clean:

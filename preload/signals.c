@@ -63,6 +63,7 @@ static bool needs_escort(int number, const struct sigaction *action) {
 static void escort_handler(int number, siginfo_t *details, void *context) {
   struct sigaction theirs = shown[number];
   stand_in(number);
+  shown[number].sa_flags = theirs.sa_flags;
   theirs.sa_sigaction(number, details, context);
   if (number == SIGABRT && was_raised_by_abort(context)) {
     in_place_of_default(number, &(siginfo_t){.si_signo = number, .si_code = OS_RAISED_BY_THREAD}, context);
@@ -96,6 +97,7 @@ static void stand_in(int number) {
     ours.sa_flags = (ours.sa_flags & ~(int)SA_RESETHAND) | SA_SIGINFO;
   } else if (needs_escort(number, &theirs) && !is_ours(theirs.sa_sigaction)) {
     ours.sa_sigaction = escort_handler;
+    ours.sa_flags |= SA_SIGINFO;
   } else {
     return;
   }

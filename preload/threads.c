@@ -1,6 +1,7 @@
 // Starts the background thread when the program starts one of its own, which shows that threads are
 // allowed, and ends it before the program does anything that a second thread would break.
 
+#include <errno.h>
 #include <linux/prctl.h>
 #include <sched.h>
 #include <stdarg.h>
@@ -25,8 +26,9 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
                           void *argument) {
   static _Atomic(void *) next;
   ensure_started();
-  int error = ((__typeof__(pthread_create) *)os_next_symbol(&next, "pthread_create"))(thread, attributes,
-                                                                                      work, argument);
+  __typeof__(pthread_create) *create = os_next_symbol(&next, "pthread_create");
+  // On an old glibc, a weak reference can find this wrapper in a program that has no libpthread.
+  int error = create ? create(thread, attributes, work, argument) : ENOSYS;
   if (!error) after_thread_start(thread);
   return error;
 }

@@ -2,11 +2,11 @@
 # is checked again only when it, a header that it includes or the rules change. `make format` fixes layout.
 # Other .mk files add what clang-tidy needs to parse their sources to LINT_FLAGS.
 
-CODE_FOLDERS = $(wildcard .ci docs include preload scripts src tests)
+CODE_FOLDERS = $(wildcard .ci docs include packaging preload scripts src tests)
 FILES = $(shell find $(CODE_FOLDERS) -type f)
 C_FILES = $(filter %.c %.cc %.h %.hpp,$(FILES))
 FORMATTED_FILES = $(C_FILES) $(filter %.js,$(FILES))
-SHELL_FILES = $(sort $(filter %.sh,$(FILES)) \
+SHELL_FILES = $(sort $(filter %.sh %.bash,$(FILES)) \
   $(shell awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh$$/ { print FILENAME } { nextfile }' $(FILES) /dev/null))
 
 # scripts/link-for-macos runs clang-tidy on these.

@@ -10,7 +10,7 @@
 #   run_tests
 #
 # Each test runs in a subshell under `set -e`, in an empty folder of its own. Its output is shown only if it
-# fails. CASES=GLOB picks tests by name, without the test_.
+# fails. CASES=GLOB picks tests by name, without the test_, and EXCEPT="NAME ..." leaves some out.
 
 set -uo pipefail
 export LC_ALL=C.UTF-8 DEBUGINFOD_URLS=
@@ -89,6 +89,7 @@ run_test() {
   shift
   # shellcheck disable=SC2053 # the right side is a pattern
   [[ $test_name == ${CASES:-*} ]] || return 0
+  [[ " ${EXCEPT:-} " != *" ${test_name%% *} "* ]] || return 0
   test_folder=$SCRATCH/$((++tests_run))
   mkdir -- "$test_folder"
   (

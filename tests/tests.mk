@@ -41,4 +41,4 @@ test-programs: all $$(SUITES) $$(FIXTURES)
 $(UNIT)/%: tests/unit/$$(basename $$*).c $$($$(basename $$*)_SOURCES) $(PROJECT_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(TEST_FLAGS) $(CFLAGS) $(SANITIZE$(suffix $*)) $($(basename $*)_FLAGS) -o $@ \
-	  $(filter %.c %.o %.a,$^) $($(basename $*)_LIBS) -lcmocka
+	  $(filter %.c %.o %.a,$^) $($(basename $*)_LIBS) $(UNIT_LINK_FLAGS) -lcmocka

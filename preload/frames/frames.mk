@@ -6,7 +6,7 @@ FRAMES_LIBRARY_SOURCES := $(wildcard preload/frames/*.c src/os/*.c src/os/linux/
 
 all: $(FRAMES_LIBRARY)
 
-# The Vulkan loader asks for it by this soname.
-$(FRAMES_LIBRARY): $(FRAMES_LIBRARY_SOURCES:%.c=$(BUILD)/library/%.o)
+# The Vulkan loader asks for it by this soname. It has a dlsym of its own.
+$(FRAMES_LIBRARY): $(FRAMES_LIBRARY_SOURCES:%.c=$(BUILD)/library/%.o) $(OLD_GLIBC_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),--hash-style=gnu,--gc-sections,-z,now,-z,nodelete,-z,defs \
-	  $^ -o $@
+	  $(filter-out %=dlsym,$(OLD_GLIBC_FLAGS)) $^ -o $@

@@ -34,8 +34,7 @@ static gboolean take_library_option(const char *flag, const char *text, void *se
   return TRUE;
 }
 
-// Gives every flag of the subcommand, ended by an empty entry.
-static GOptionEntry *entries_of(const subcommand *which) {
+GOptionEntry *flags_of(const subcommand *which) {
   GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
   for (const GOptionEntry *own = which->flags; own && own->long_name; own++)
     g_array_append_vals(entries, own, 1);
@@ -73,7 +72,7 @@ static GOptionContext *new_parser(const subcommand *which, const GOptionEntry *e
 void flags_print_help(const subcommand *which) {
   g_autofree char *name = g_strconcat("poolhall ", which->name, NULL);
   g_set_prgname(name);
-  g_autofree GOptionEntry *entries = entries_of(which);
+  g_autofree GOptionEntry *entries = flags_of(which);
   g_autoptr(GOptionContext) parser = new_parser(which, entries, NULL);
   g_autofree char *help = g_option_context_get_help(parser, TRUE, NULL);
   puts(g_strchomp(help));
@@ -100,7 +99,7 @@ static void take_value_of_switch(const GOptionEntry *entries, const char *word, 
 
 char **flags_parse(const subcommand *which, char **arguments, char ***settings) {
   GPtrArray *taken = g_ptr_array_new();
-  g_autofree GOptionEntry *entries = entries_of(which);
+  g_autofree GOptionEntry *entries = flags_of(which);
   g_autoptr(GOptionContext) parser = new_parser(which, entries, taken);
   int count = (int)g_strv_length(arguments);
   g_autofree char **left = g_memdup2(arguments, sizeof *left * ((size_t)count + 1));

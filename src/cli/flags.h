@@ -4,6 +4,9 @@
 
 #include "cli/subcommand.h"
 
+// Gives every flag of the subcommand, ended by an empty entry. The caller frees it.
+GOptionEntry *flags_of(const subcommand *which);
+
 // `arguments` starts with the subcommand's name. Gives the operands (free the list, not its strings) and
 // stores the library options as POOLHALL_NAME=VALUE. Ends the process on --help or a mistake.
 char **flags_parse(const subcommand *which, char **arguments, char ***settings);

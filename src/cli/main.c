@@ -23,6 +23,8 @@
   X(stopwatch)         \
   X(probe)             \
   X(manual)            \
+  X(man_page)          \
+  X(complete)          \
   /* end */
 // clang-format on
 

@@ -13,6 +13,8 @@
 
 // The loader expands names after a dollar sign, and has no quoting.
 #define LOADER_SYNTAX OS_PRELOAD_SEPARATORS "$"
+// Beside a library, with a link to its right width under each name that the loader has for a processor.
+#define PLATFORMS_FOLDER "poolhall-platforms"
 
 char *preload_find_file(const char *name) {
   g_autofree char *folder = g_path_get_dirname(own_path());
@@ -58,7 +60,7 @@ char *preload_own_folder(const char *inside) {
 
 // A link, unlike a bare name with LD_LIBRARY_PATH, also serves paths with colons, and launchers that
 // overwrite LD_LIBRARY_PATH. It is named after its target, so every run shares it.
-char *preload_name(const char *library) {
+static char *plain_name(const char *library) {
   enum { DIGEST_LETTERS = 16 };
   if (!strpbrk(library, LOADER_SYNTAX)) return g_strdup(library);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, library, -1);
@@ -68,6 +70,24 @@ char *preload_name(const char *library) {
   char *link = g_build_filename(folder, g_strdelimit(name, LOADER_SYNTAX, '_'), NULL);
   if (symlink(library, link) != 0 && errno != EEXIST) fail("cannot make %s: %s", link, g_strerror(errno));
   return link;
+}
+
+bool preload_serves_32_bits(const char *library) {
+  g_autofree char *folder = g_path_get_dirname(library);
+  g_autofree char *name = g_path_get_basename(library);
+  g_autofree char *narrow = g_build_filename(folder, PLATFORMS_FOLDER, "i686", name, NULL);
+  return access(narrow, R_OK) == 0;
+}
+
+// Steam's container expands $PLATFORM for each width and brings in the files that it finds. $LIB would
+// serve too, but every distribution spells it in its own way.
+char *preload_name(const char *library) {
+  if (!preload_serves_32_bits(library)) return plain_name(library);
+  g_autofree char *folder = g_path_get_dirname(library);
+  g_autofree char *name = g_path_get_basename(library);
+  g_autofree char *platforms = g_build_filename(folder, PLATFORMS_FOLDER, NULL);
+  g_autofree char *plain = plain_name(platforms);
+  return g_build_filename(plain, "${PLATFORM}", name, NULL);
 }
 
 void preload_add(const char *name) {

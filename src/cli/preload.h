@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <stdbool.h>
+
 // Gives the absolute path of libpoolhall.so, beside the command or in ../lib, or ends the process.
 // The caller frees it.
 char *preload_find_library(void);
@@ -13,7 +15,10 @@ char *preload_find_file(const char *name);
 // it.
 char *preload_own_folder(const char *inside);
 
-// Gives a name for `library` that survives in LD_PRELOAD. The caller frees it.
+// Whether `library` has a 32-bit twin.
+bool preload_serves_32_bits(const char *library);
+
+// Gives a name for `library`, and its twin, that survives in LD_PRELOAD. The caller frees it.
 char *preload_name(const char *library);
 
 // Puts `name` first in this process's LD_PRELOAD, and keeps the rest.

@@ -13,6 +13,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "cli/preload.h"
 #include "cli/system.h"
 
 static const char *const rival_prefixes[] = {"libjemalloc",        "libtcmalloc", "libmimalloc",
@@ -137,7 +138,17 @@ static program_verdict inspect_binary(const char *path, const char *subject, cha
   elf_facts facts = read_elf(path);
   if (!facts.is_elf) return PROGRAM_PLAIN;
   GElf_Ehdr ours = read_elf(own_path()).header;
-  if (facts.header.e_machine != ours.e_machine || facts.header.e_ident[EI_CLASS] != ours.e_ident[EI_CLASS]) {
+  if (facts.header.e_machine == EM_386 && ours.e_machine == EM_X86_64) {
+    g_autofree char *library = preload_find_library();
+    if (!preload_serves_32_bits(library)) {
+      *cause = g_strdup_printf(
+          "%s is built for 32-bit x86, and this poolhall has no 32-bit library; "
+          "install gcc-multilib, then poolhall again",
+          subject);
+      return PROGRAM_UNREACHABLE;
+    }
+  } else if (facts.header.e_machine != ours.e_machine ||
+             facts.header.e_ident[EI_CLASS] != ours.e_ident[EI_CLASS]) {
     *cause = g_strdup_printf("%s is built for %s and this poolhall for %s, so it cannot be preloaded there",
                              subject, architecture_of(&facts.header), architecture_of(&ours));
     return PROGRAM_UNREACHABLE;

@@ -15,8 +15,7 @@ typedef struct {
   const uint8_t *unwind_index;  // its .eh_frame_hdr, or NULL
 } os_module;
 
-// False if the C library cannot find modules without its lock.
-bool os_loader_start(void);
+void os_loader_start(void);
 
 // Learns from a library that was just loaded how to find the folder of any other.
 void os_loader_study(void *library);

@@ -44,6 +44,8 @@ static inline uintptr_t os_code_address(uintptr_t stored) {
 
 #if defined(__aarch64__) && defined(__clang__)
 #define OS_CALLERS_STACK() __builtin_sponentry()
+#elif defined(__i386__)
+#define OS_CALLERS_STACK() ((void **)__builtin_frame_address(0) + 2)
 #else
 #define OS_CALLERS_STACK() __builtin_dwarf_cfa()
 #endif

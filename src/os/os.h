@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "os/base.h"
+#include "os/lock.h"
 
 // --- Memory. Addresses and sizes are multiples of os_page_size().
 
@@ -78,6 +79,8 @@ typedef struct {
   _Atomic uint64_t holder;  // a process id above a thread's port, or 0
 #else
   pthread_mutex_t mutex;
+  os_lock plain;  // in its place, unless `is_robust`
+  bool is_robust;
 #endif
 } os_lifeline;
 
@@ -149,5 +152,5 @@ void os_libc_rebind(const char *names);
 // Whether this return address is in libc's function of that name.
 bool os_libc_function_holds(const char *name, uintptr_t address);
 
-// The definition of `name` that ours hides, remembered in `cache`.
+// The definition of `name` that ours hides, remembered in `cache`. NULL if no library has one.
 void *os_next_symbol(_Atomic(void *) *cache, const char *name);

@@ -31,6 +31,11 @@ test_the_library_needs_only_libc() {
   assert_equal "$(objdump -p "$LIBRARY" | awk '$1 == "NEEDED" && $2 !~ /^ld-linux/ { print $2 }')" libc.so.6
 }
 
+test_the_preloaded_libraries_need_no_glibc_after_2_17() {
+  objdump -T "$BUILD"/libpoolhall*.so | grep -o 'GLIBC_[^) ]*' >versions
+  assert_equal "$(sort -uV - versions <<<GLIBC_2.17 | tail -n 1)" GLIBC_2.17
+}
+
 test_the_library_asks_for_no_executable_stack() {
   assert_matches "$(readelf -lW "$LIBRARY" | grep GNU_STACK)" ' RW +0x'
 }

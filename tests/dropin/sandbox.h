@@ -39,7 +39,10 @@ static inline void enter_sandbox(sandbox_entrance entrance) {
       ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(mremap), ALLOW(mprotect), ALLOW(madvise),
       ALLOW(futex), ALLOW(sched_yield), ALLOW(clock_gettime), ALLOW(gettimeofday), ALLOW(clock_nanosleep),
       ALLOW(getpid), ALLOW(gettid), ALLOW(getrandom), ALLOW(rt_sigprocmask), ALLOW(rt_sigreturn),
-      ALLOW(restart_syscall), ALLOW(write), ALLOW(exit_group),
+      ALLOW(nanosleep), ALLOW(restart_syscall), ALLOW(write), ALLOW(exit_group),
+#ifdef __i386__
+      ALLOW(mmap2), ALLOW(clock_gettime64), ALLOW(clock_nanosleep_time64),
+#endif
       OTHERWISE(SECCOMP_RET_TRAP),
   };
   // clang-format on

@@ -34,7 +34,7 @@ FRAME void by_posix_memalign(void) {
 }
 
 FRAME void after_failed_realloc(void) {
-  volatile size_t impossible = (size_t)1 << 60;
+  volatile size_t impossible = (size_t)-1 / 4 * 3;
   CHECK(!realloc(first_sized(111), impossible));
   CHECK(!realloc(first_sized(111000), impossible));
 }

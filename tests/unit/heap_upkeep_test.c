@@ -203,7 +203,7 @@ static void an_impossible_request_leaves_the_reserve_alone(void) {
   start();
   idle(100);
   size_t before = warm_bytes();
-  assert_null(heap_alloc(PTRDIFF_MAX / 10 * 9));
+  assert_null(heap_alloc(SIZE_MAX > UINT32_MAX ? SIZE_MAX / 20 * 9 : SIZE_MAX / 4 * 3));
   assert_in_range(warm_bytes(), before - MIB, before);
 }
 

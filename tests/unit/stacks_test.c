@@ -154,10 +154,17 @@ NAMED void handler(int number, siginfo_t *info, void *context) {
   (void)number, (void)info;
   in_handler = here();
   interrupted = stacks_interrupted(context);
+#ifdef __aarch64__
+  ((ucontext_t *)context)->uc_mcontext.pc += 4;
+#endif
 }
 
 NAMED stack_id trap(void) {
+#ifdef __aarch64__
+  __asm__ volatile("brk 0; nop" ::: "memory");
+#else
   __asm__ volatile("int3; nop" ::: "memory");
+#endif
   return in_handler;
 }
 
@@ -219,9 +226,10 @@ NAMED void fiber_main(void) {
 
 NAMED stack_id run_fiber(void) {
   enum { GUARD = 1 << 16, STACK = 4096 };
+  size_t page = (size_t)getpagesize();
   static size_t shift;
-  char *area = mmap(NULL, 4 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  char *stack = area + GUARD + shift++ % 3 * STACK;
+  char *area = mmap(NULL, 5 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *stack = area + GUARD + shift++ % 3 * page;
   mprotect(stack, STACK, PROT_READ | PROT_WRITE);
   ucontext_t fiber, scheduler;
   getcontext(&fiber);
@@ -229,7 +237,7 @@ NAMED stack_id run_fiber(void) {
   fiber.uc_link = &scheduler;
   makecontext(&fiber, fiber_main, 0);
   swapcontext(&scheduler, &fiber);
-  munmap(area, 4 * GUARD);
+  munmap(area, 5 * GUARD);
   return in_fiber;
 }
 
@@ -256,7 +264,9 @@ CASE(fork_handlers_and_children_get_stacks) {
 
 // --- Code with no tables, wrong tables and unusual ones
 
-#ifdef __x86_64__
+#if defined(__aarch64__)
+#define CALL_WITH_JUNK "stp x29, x30, [sp, -16]!; mov x29, x1; blr x0; ldp x29, x30, [sp], 16; ret;"
+#elif defined(__x86_64__)
 #define SP "%rsp"
 #define FP "%rbp"
 #define BX "%rbx"
@@ -270,7 +280,7 @@ CASE(fork_handlers_and_children_get_stacks) {
 #define CALL_WITH_JUNK "push %ebp; mov 12(%esp), %ebp; call *8(%esp); pop %ebp; ret;"
 #endif
 #define FUNCTION(name, code)                                                                            \
-  __asm__(".pushsection .text; .globl " name "; .type " name ", @function;" name ":" code ".size " name \
+  __asm__(".pushsection .text; .globl " name "; .type " name ", %function;" name ":" code ".size " name \
           ", . - " name "; .popsection")
 
 typedef stack_id junk_caller(stack_id (*next)(void), uintptr_t junk);
@@ -278,6 +288,16 @@ junk_caller no_table, wrong_table;
 stack_id by_other_register(void);
 
 FUNCTION("no_table", CALL_WITH_JUNK);
+#ifdef __aarch64__
+#define BX_CLOBBER "x19"
+FUNCTION("wrong_table",
+         ".cfi_startproc; .cfi_def_cfa x29, 16; .cfi_offset x30, -8;" CALL_WITH_JUNK ".cfi_endproc;");
+FUNCTION("by_other_register",
+         ".cfi_startproc; stp x19, x30, [sp, -16]!; mov x19, sp; .cfi_def_cfa x19, 16; .cfi_offset x19, -16;"
+         ".cfi_offset x30, -8; and sp, x19, -64; bl saves_it; mov sp, x19; ldp x19, x30, [sp], 16; ret;"
+         ".cfi_endproc;");
+#else
+#define BX_CLOBBER "ebx"
 FUNCTION("wrong_table", ".cfi_startproc; .cfi_def_cfa " FP ", 16;" CALL_WITH_JUNK ".cfi_endproc;");
 // As the loader's lazy binding does.
 FUNCTION("by_other_register",
@@ -286,9 +306,10 @@ FUNCTION("by_other_register",
                                            ", -" WORDS(2) "; mov " SP ", " BX "; .cfi_def_cfa_register " BX
                                                           "; and $-64, " SP "; call saves_it; mov " BX ", " SP
                                                           "; pop " BX "; ret; .cfi_endproc;");
+#endif
 
 NAMED stack_id saves_it(void) {
-  __asm__ volatile("" ::: "ebx");
+  __asm__ volatile("" ::: BX_CLOBBER);
   return here();
 }
 
@@ -305,7 +326,7 @@ CASE(code_without_a_table_cuts_the_stack) {
 CASE(generated_code_cuts_the_stack) {
   void *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (code == MAP_FAILED) skip();
-  check_junk((junk_caller *)memcpy(code, (const void *)no_table, 16), "here ? ...");
+  check_junk((junk_caller *)memcpy(code, (const void *)no_table, 32), "here ? ...");
 }
 
 CASE(a_wrong_table_cannot_cause_a_fault) {

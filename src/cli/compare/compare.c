@@ -68,7 +68,7 @@ static void share_frame_at(char **settings) {
 
 static void measure(results *all, contender *who, int round) {
   g_autoptr(trial) run = trial_run(who, all->command, !leaves_frames);
-  if (run->total.frames.count) add_frame_samples(all, who, &run->total.frames);
+  if (run->total.frames.count > 0) add_frame_samples(all, who, &run->total.frames);
   who->failure = run->failure ? g_strdup(run->failure) : metrics_collect(run->output, all, who);
   clear_progress();
   if (who->failure) say("%s failed in round %d: %s", who->name, round, who->failure);

@@ -22,8 +22,10 @@ static gboolean times_frames;
 
 // Gives the reason why timing `program` would not time the allocator that was asked for, or NULL.
 static char *refusal_of(const char *program) {
-  // A wrapper may have changed user since compare tried the library.
-  if (library && strchr(library, '/') && access(library, R_OK) != 0)
+  // A wrapper may have changed user since compare tried the library. What follows a $ is the loader's to
+  // expand.
+  g_autofree char *known = library ? g_strndup(library, strcspn(library, "$")) : NULL;
+  if (known && strchr(known, '/') && access(known, R_OK) != 0)
     return g_strdup_printf("user %u cannot read %s: %s", getuid(), library, g_strerror(errno));
   g_autofree char *cause = NULL;
   if (program_inspect(program, &cause) == PROGRAM_LINKS_RIVAL && library) return NULL;

@@ -46,6 +46,8 @@ static void visit_line(const char *line, os_mapping_visitor *visit, void *contex
 bool os_each_data_mapping(os_mapping_visitor *visit, void *context) {
   enum { CHUNK_BYTES = 4096, LINE_BYTES = 128 };
   long file = SYSCALL(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+  // Kernels before 3.17 have only this.
+  if (file < 0) file = SYSCALL(openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
   if (file < 0) return false;
   char chunk[CHUNK_BYTES];
   char line[LINE_BYTES] = "";  // cut short: the start of a name says enough
@@ -66,13 +68,21 @@ bool os_each_data_mapping(os_mapping_visitor *visit, void *context) {
   return length == 0;
 }
 
-os_file os_open_page_table(void) {
-  return (os_file)SYSCALL(openat, AT_FDCWD, "/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC | O_LARGEFILE);
-}
-
 static bool was_written(uint64_t entry) {
   enum { SWAPPED_BIT = 62 };  // and above it, present
   return entry >> SWAPPED_BIT;
+}
+
+// Under an emulator the table may describe other addresses or another size of page, and then denies that the
+// stack in use was written.
+os_file os_open_page_table(void) {
+  os_file file =
+      (os_file)SYSCALL(openat, AT_FDCWD, "/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC | O_LARGEFILE);
+  uint64_t entry = 0;
+  SYSCALL(pread64, file, &entry, sizeof entry, (uintptr_t)&entry / os_page_size() * sizeof entry);
+  if (was_written(entry)) return file;
+  os_close(file);
+  return -1;
 }
 
 void os_each_written_range(os_file page_table, uintptr_t start, uintptr_t end, os_mapping_visitor *visit,

@@ -1,6 +1,7 @@
 // Finds and rebinds libc's functions through the symbol tables in memory. dlsym would take the loader's
 // lock, allocate, clear dlerror, and may itself be wrapped.
 
+#include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,14 +149,35 @@ static void *function_in(const struct link_map *module, const char *name) {
   return ELF64_ST_TYPE(found->st_info) == STT_GNU_IFUNC ? ((void *(*)(void))address)() : address;
 }
 
-// The search ends at libc at the latest, so it passes only libraries that can never be unloaded.
+// For when this library comes after glibc's own.
+static void *function_in_glibc(const char *name) {
+  void *function = NULL;
+  for (const struct link_map *module = _r_debug.r_map; module && !function; module = module->l_next) {
+    const char *path = module->l_name;
+    if (strstr(path, "/libc.so.6") || strstr(path, "/libpthread.so.0") || strstr(path, "/libdl.so.2")) {
+      function = function_in(module, name);
+    }
+  }
+  return function;
+}
+
+// Before glibc 2.34 dlopen is in a library that the program may not have, and which libc can load.
+static void *function_in_libdl(const char *name) {
+  void *(*load)(const char *, int) = function_in(libc_module(), "__libc_dlopen_mode");
+  const struct link_map *module = load ? load("libdl.so.2", RTLD_NOW) : NULL;
+  return module ? function_in(module, name) : NULL;
+}
+
+// Since glibc 2.34 the search ends at libc at the latest, so it passes only libraries that are never
+// unloaded.
 void *os_next_symbol(_Atomic(void *) *cache, const char *name) {
   void *function = load_relaxed(cache);
   if (likely(function)) return function;
   for (const struct link_map *module = own_module()->l_next; module && !function; module = module->l_next) {
     function = function_in(module, name);
   }
-  if (!function) function = function_in(libc_module(), name);
+  if (!function) function = function_in_glibc(name);
+  if (!function && name[0] == 'd' && name[1] == 'l') function = function_in_libdl(name);
   store_relaxed(cache, function);
   return function;
 }

@@ -14,8 +14,6 @@
 #include "os/linux/syscall.h"
 #include "os/probe.h"
 
-#pragma weak _dl_find_object
-
 extern void *__libc_stack_end;
 
 enum { LINK_MAP_WORDS = 256 };  // more than the loader's record of a module has
@@ -23,13 +21,12 @@ enum { LINK_MAP_WORDS = 256 };  // more than the loader's record of a module has
 static char program_path[OS_PATH_BYTES];
 static size_t origin_word;  // where in that record the module's folder is; 0 if unknown
 
-bool os_loader_start(void) {
+void os_loader_start(void) {
   // Without a loader of its own, the process was started as `ld.so PROGRAM` and /proc names ld.so.
   if (!getauxval(AT_BASE) ||
       SYSCALL(readlinkat, AT_FDCWD, "/proc/self/exe", program_path, sizeof program_path - 1) <= 0) {
     strncpy(program_path, (const char *)getauxval(AT_EXECFN), sizeof program_path - 1);
   }
-  return _dl_find_object != NULL;
 }
 
 // A module loaded by a relative path keeps that path, and the game may since have changed folder. The loader
@@ -51,7 +48,7 @@ void os_loader_study(void *library) {
 
 bool os_module_at(uintptr_t address, os_module *module) {
   struct dl_find_object found;
-  if (!_dl_find_object || _dl_find_object((void *)address, &found) != 0) return false;
+  if (_dl_find_object((void *)address, &found) != 0) return false;
   *module = (os_module){found.dlfo_link_map, (uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end,
                         found.dlfo_link_map->l_addr, found.dlfo_eh_frame};
   return true;
@@ -154,14 +151,17 @@ void os_start_libc(void) {
   const struct link_map *map = os_libc_module().handle;
   if (libc_has_started() || !map) return;
   void (*const *constructors)(int, char **, char **) = NULL;
+  void (*first)(int, char **, char **) = NULL;  // an old glibc starts here
   size_t count = 0;
   for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
+    if (entry->d_tag == DT_INIT) first = (void *)(map->l_addr + entry->d_un.d_ptr);
     if (entry->d_tag == DT_INIT_ARRAY) constructors = (void *)(map->l_addr + entry->d_un.d_ptr);
     if (entry->d_tag == DT_INIT_ARRAYSZ) count = entry->d_un.d_val / sizeof *constructors;
   }
   // The kernel leaves the number of arguments, the arguments and the environment at the end of the stack.
   int argc = (int)*(const intptr_t *)__libc_stack_end;
   char **argv = (char **)__libc_stack_end + 1;
+  if (first) first(argc, argv, argv + argc + 1);
   for (size_t i = 0; constructors && i < count; i++) constructors[i](argc, argv, argv + argc + 1);
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "os/linux/syscall.h"
+#include "os/loader.h"
 #include "os/os.h"
 
 size_t os_page_size(void) {
@@ -17,8 +18,16 @@ static void *address_or_null(long result) {
   return syscall_failed(result) ? NULL : (void *)result;
 }
 
+// With 32 bits, a heap that grows upwards reaches the room that the first stack may need, and then addresses
+// that would wrap round when they are rounded up.
 void *os_map(void *hint, size_t size) {
-  return address_or_null(SYSCALL(mmap, hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1));
+  enum { NARROW = sizeof hint == sizeof(uint32_t), STACK_ROOM_BYTES = 128 * MIB };
+  if (NARROW && (uint64_t)(uintptr_t)hint + size + STACK_ROOM_BYTES > os_first_stack_end()) hint = NULL;
+  void *base =
+      address_or_null(SYSCALL(mmap, hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1));
+  if (!NARROW || !base || (uintptr_t)base + size <= UINTPTR_MAX - 2 * os_huge_page_size()) return base;
+  os_unmap(base, size);
+  return NULL;
 }
 
 void *os_map_sparse(size_t size) {

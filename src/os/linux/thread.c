@@ -31,23 +31,30 @@ uint64_t os_now_us(void) {
   return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
-// The kernel marks a robust mutex when its holder dies.
+// The kernel marks a robust mutex when its holder dies. There are none in an emulator, nor in an old glibc
+// until libpthread is loaded; a plain lock then says that the holder lives for ever.
 void os_lifeline_start(os_lifeline *lifeline) {
   pthread_mutexattr_t robust;
-  pthread_mutexattr_init(&robust);
-  pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
-  if (pthread_mutex_init(&lifeline->mutex, &robust) != 0) pthread_mutex_init(&lifeline->mutex, NULL);
+  lifeline->is_robust = pthread_mutexattr_init(&robust) == 0 &&
+                        pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST) == 0 &&
+                        pthread_mutex_init(&lifeline->mutex, &robust) == 0;
+  store_relaxed(&lifeline->plain.state, LOCK_FREE);
   os_lifeline_take(lifeline);
 }
 
 bool os_lifeline_take(os_lifeline *lifeline) {
+  if (!lifeline->is_robust) return os_lock_try(&lifeline->plain);
   int result = pthread_mutex_trylock(&lifeline->mutex);
   if (result == EOWNERDEAD) result = pthread_mutex_consistent(&lifeline->mutex);
   return result == 0;
 }
 
 void os_lifeline_drop(os_lifeline *lifeline) {
-  pthread_mutex_unlock(&lifeline->mutex);
+  if (lifeline->is_robust) {
+    pthread_mutex_unlock(&lifeline->mutex);
+  } else {
+    os_lock_drop(&lifeline->plain);
+  }
 }
 
 static bool own_descriptors;  // only the helper thread
@@ -72,6 +79,7 @@ bool os_helper_start(os_helper *helper, void (*work)(void)) {
   enum { WORK_STACK_BYTES = 128 * KIB };
   static _Atomic(void *) next;
   __typeof__(pthread_create) *create = os_next_symbol(&next, "pthread_create");
+  if (!create) return false;
   helper->work = work;
   helper->process = (int)SYSCALL(getpid);
   sigset_t all;

@@ -85,7 +85,8 @@ static site_step pack(const unwind_rule *rule) {
 // `sibling` is a site with the same key, or SITE_NULL.
 static site *add_site(site_key key, uint32_t module, uint32_t sibling) {
   unwind_rule rule = {.kind = UNWIND_UNKNOWN};
-  if (has_unwinder && module != STACK_NO_MODULE) {
+  // On Arm, the return from a signal needs no table, and so no module.
+  if (has_unwinder && (module != STACK_NO_MODULE || OS_HAS_LINK_REGISTER)) {
     rule = os_unwind_rule((uintptr_t)(key & ~SITE_EXACT), key & SITE_EXACT);
   }
   uint32_t index = list_count(&sites);

@@ -38,10 +38,7 @@ static bool holds(const os_module *module, uintptr_t pc) {
 }
 
 bool stacks_start(unsigned max_depth, bool verify) {
-  if (!os_loader_start()) {
-    complain("recording stacks needs glibc 2.35 or later");
-    return false;
-  }
+  os_loader_start();
   verifying = verify;
   loader = os_loader_module();
   libc = os_libc_module();
@@ -62,8 +59,9 @@ bool stacks_load_unwinder(void) {
   const char *failure = unwinder_load();
   if (failure) {
     complain(
-        "stacks will show one frame only, as libunwind did not load (%s); install it (on Debian, libunwind8)",
-        failure);
+        "stacks will show one frame only, as libunwind did not load (%s); install it (on Debian, "
+        "libunwind8%s)",
+        failure, sizeof failure == sizeof(uint32_t) ? ":i386" : "");
   }
   plain_complete_early(!failure);
   // Relaxed: whoever sees this goes on to take the tables' lock, which plain_complete_early has dropped.
