@@ -39,7 +39,7 @@ typedef struct {
 #define OPTION_NO_RANGE \
   { 0 }
 
-typedef struct {
+typedef struct {  // NOLINT(clang-analyzer-optin.performance.Padding): the order is the manual's
 #define X(field, name, kind, ...) option_value_##kind field;
   OPTION_TABLE(X)
 #undef X

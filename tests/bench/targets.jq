@@ -96,6 +96,6 @@ def targets_of($suite):
 def failures: .[] | select(.medians.poolhall | not) | [.name, "failed", "runs", "MISSED"];
 
 def targets:
-  [map(select(.allocators | index(["poolhall"]))) | suites | .[0].suite as $suite
-   | [$suite] + if all(.medians.poolhall) then targets_of($suite) else failures end] as $rows
+  [map(select(.suite == "check" or (.allocators | index(["poolhall"])))) | suites | .[0].suite as $suite
+   | [$suite] + if $suite == "check" or all(.medians.poolhall) then targets_of($suite) else failures end] as $rows
   | select($rows != []) | markdown_table(["suite", "measure", "poolhall", "target", ""]; $rows[]);

@@ -8,7 +8,7 @@ is_forgiven() {
   assert_equal "$stderr" ''
 }
 
-for habit in reads-before-writing uses-after-free overruns frees-twice frees-anything churns; do
+for habit in reads-before-writing reads-big-buffers uses-after-free overruns frees-twice frees-anything churns; do
   run_test "a_game_that_${habit//-/_}_runs" is_forgiven "$habit"
 done
 run_tests

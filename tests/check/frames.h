@@ -9,7 +9,7 @@
 
 FRAME char *make_block(size_t size) {
   char *block = malloc(size);
-  NO_TAIL_CALL();
+  __asm__ volatile("" : "+r"(block) : : "memory");
   return block;
 }
 

@@ -30,6 +30,17 @@ static void reads_before_writing(void) {
   }
 }
 
+static void reads_big_buffers(void) {
+  for (size_t round = 0; round < 40; round++) {
+    size_t size = (2 << 20) + round % 5 * 700001;
+    char *block = make_block(size);
+    CHECK(filled_with(block, size, 0), "a reused block of %zu bytes is not zero", size);
+    for (size_t at = round; at < size; at += 100003) block[at] = 1;
+    block[size - 1] = 1;
+    first_free(block);
+  }
+}
+
 static void uses_after_free(void) {
   churn();
   EACH_SIZE(size) {
@@ -98,6 +109,7 @@ int main(int count, char **arguments) {
       {"reads-before-writing", reads_before_writing},
       {"uses-after-free", uses_after_free},
       {"overruns", overruns},
+      {"reads-big-buffers", reads_big_buffers},
       {"frees-twice", frees_twice},
       {"frees-anything", frees_anything},
       {"churns", churns},

@@ -14,7 +14,7 @@ void free_sized(void *block, size_t size) __attribute__((weak));
 enum { SENTINEL_BYTES = 8, FILLED_BYTES = 128 << 10, PATH_BITS = 11, POOL_BLOCKS = 256 };
 
 static _Thread_local unsigned seed;
-static const char *side;
+static bool guarded, guard_at_end;
 static _Atomic(char *) pool[POOL_BLOCKS];
 static _Atomic bool done;
 static void *volatile kept[1 << PATH_BITS];
@@ -52,12 +52,12 @@ static char *random_block(size_t size, size_t *alignment) {
   *alignment = 16;
   switch (below(4)) {
     case 0:
-      *alignment <<= below(side ? 9 : 13);
+      *alignment <<= below(guarded ? 9 : 13);
       return memalign(*alignment, size);
     case 1:
       return calloc(size, 1);
     case 2:
-      return realloc(malloc(side ? 0 : below(2 * size + 1)), size);
+      return realloc(malloc(guarded ? 0 : below(2 * size + 1)), size);
     default:
       return malloc(size);
   }
@@ -90,7 +90,7 @@ static void plant_at_guard_page(char *block, size_t size, size_t alignment) {
   bool stale = below(2);
   if (stale) {
     free(block);
-  } else if (strcmp(side, "end") == 0) {
+  } else if (guard_at_end) {
     kind = "overrun";
     offset = (long)((size + alignment - 1) / alignment * alignment + below(page));
   } else {
@@ -119,7 +119,7 @@ static void plant_one(size_t number) {
   size_t alignment;
   char *block = random_block(size, &alignment);
   long offset = 0;
-  switch (below(side ? 12 : 7)) {
+  switch (below(guarded ? 12 : 7)) {
     case 0:
       offset = (long)(size + below(SENTINEL_BYTES));
       poke(block + offset);
@@ -175,7 +175,8 @@ int main(int count, char **arguments) {
   CHECK(count == 4, "usage: plant SEED COUNT always|end|start");
   seed = (unsigned)strtoul(arguments[1], NULL, 10);
   size_t plants = strtoul(arguments[2], NULL, 10) % LENGTH(kept);
-  side = strcmp(arguments[3], "always") == 0 ? NULL : arguments[3];
+  guarded = strcmp(arguments[3], "always") != 0;
+  guard_at_end = strcmp(arguments[3], "end") == 0;
   pthread_t other;
   // The other thread would use up the quarantine while this one waited for a processor, so it works first.
   pthread_create(&other, NULL, traffic, (void *)(uintptr_t)~seed);

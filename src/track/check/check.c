@@ -12,6 +12,7 @@
 #include "track/check/sample.h"
 #include "track/check/strays.h"
 #include "track/check/sweep.h"
+#include "track/check/wipe.h"
 
 // When this runs out, the thread sweeps a little and offers a block to the sample.
 static _Thread_local int32_t allocations_to_turn;
@@ -54,7 +55,7 @@ static void *open_big(const run *big, const order *wanted) {
   // What an earlier block left could make a lost one look reachable. Fresh pages stay untouched.
   size_t bytes = excess(big->size - big->zero_tail, note->front);
   if (wanted->byte) bytes = max_size(bytes, it.size <= FILLED_BYTES_MAX ? it.size : PAGE_BYTES / 2);
-  memset(it.block, wanted->byte, min_size(bytes, it.room));
+  wipe(it.block, wanted->byte, min_size(bytes, it.room));
   sentinels_write(&it);
   publish(&it, wanted->stack, origin_now(wanted->stack));
   return it.block;

@@ -7,6 +7,7 @@
 #include "os/message.h"
 #include "track/check/quarantine.h"
 #include "track/check/strays.h"
+#include "track/check/wipe.h"
 #include "track/fill.h"
 
 // A live block's slot ends in the heap's padding, a mark, and four bytes for the next block to underrun.
@@ -78,7 +79,8 @@ NOINLINE void *forgive_alloc_aligned(size_t size, size_t alignment) {
   size_class cls = page_map_class(block);
   const run *big = cls ? NULL : heap_find_big_block(block);
   // A signal handler that has interrupted the heap gets a block of glibc's.
-  return mark_live(memset(block, 0, cls ? class_bytes(cls) : big ? big->size - big->zero_tail : size));
+  wipe(block, 0, cls ? class_bytes(cls) : big ? big->size - big->zero_tail : size);
+  return mark_live(block);
 }
 
 void *forgive_alloc(size_t size) {
