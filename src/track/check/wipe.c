@@ -25,7 +25,7 @@ static bool looks_unused(const char *start, size_t size) {
 // cheaper than writing them then, and far dearer if they will be filled.
 void wipe(char *start, int byte, size_t size) {
   if (size >= DISCARDED_BYTES_MIN && !big_block_runs_only()) {
-    char *first = (char *)round_up((uintptr_t)start + FILLED_BYTES_MAX, os_page_size());
+    char *first = (char *)round_up((uintptr_t)start + (byte ? FILLED_BYTES_MAX : 0), os_page_size());
     char *last = (char *)round_down((uintptr_t)start + size, os_page_size());
     size_t middle = (size_t)(last - first);
     if (looks_unused(first, middle)) {
