@@ -16,7 +16,8 @@ run_checked_case() {
 for source in "$ROOT"/tests/dropin/*.c "$ROOT"/tests/dropin/*.cc; do
   name=${source##*/}
   case ${name%.*} in
-    # Check goes on after a double free, and fills freed blocks.
+    # Check goes on after a double free, and fills new and freed blocks.
+    barely_touched_medium_blocks_stay_unbacked) ;;
     double_free_stops_the_program | freed_block_stays_readable | freed_medium_block_stays_readable) ;;
     *) run_test "${name%.*} under check" run_checked_case "$source" ;;
   esac

@@ -34,12 +34,11 @@ run *guards_map(size_t size, size_t alignment, guard_side side) {
 }
 
 // Closing the spare pages too makes one mapping of the two.
-size_t guards_close(const checked *it, bool keep_contents) {
+size_t guards_close(const checked *it) {
   size_t page = os_page_size();
   size_t data = data_bytes(it);
-  if (!keep_contents) os_discard(it->slot, data);
   if (tracker_will_report()) os_protect(it->slot - page, data + 2 * page, false);
-  return (keep_contents ? data : 0) + page;
+  return data + page;
 }
 
 bool guards_explain_fault(const siginfo_t *details, const void *context) {

@@ -10,8 +10,8 @@
 // Gives the block's run, with the note's front, room and guard filled in, or NULL. The memory is zero.
 run *guards_map(size_t size, size_t alignment, guard_side side);
 
-// Closes a freed block, and gives how much memory it may hold. Without `keep_contents`, that is a page.
-size_t guards_close(const checked *it, bool keep_contents);
+// Closes a freed block, and gives how much memory it may hold.
+size_t guards_close(const checked *it);
 
 // For the handler of SIGSEGV. If the fault is at one of our pages, reports it, opens the page so that the
 // program can go on, and gives true.

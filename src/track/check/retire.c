@@ -63,13 +63,16 @@ bool retire_start(size_t quarantine_bytes) {
 void retire_big(checked *it, stack_id stack) {
   end_life(it);
   record_free(it, stack, origins_own_number());
-  if (guard_of(it) != UNGUARDED) {
-    size_t bytes = guards_close(it, !quarantine_refuses(it->room));
+  if (quarantine_refuses(it->room)) {
+    release_big(it);
+  } else if (guard_of(it) != UNGUARDED) {
+    size_t bytes = guards_close(it);
     change_state(it, RELEASED, HELD);
     quarantine_add_now(&closed_blocks, &(held_block){it->slot, bytes}, 1);
-  } else if (quarantine_refuses(it->room)) {
-    release_big(it);
   } else {
+    // Fiber libraries protect a page of each stack, and forget to undo it.
+    size_t page = os_page_size();
+    if ((uintptr_t)it->block % page == 0) os_protect(it->block, round_down(it->size, page), true);
     memset(it->block, FREED_BYTE, filled_bytes(it));
     change_state(it, RELEASED, HELD);
     quarantine_add_now(&long_wait, &(held_block){it->slot, it->room}, 1);
