@@ -5,6 +5,9 @@ ENGINE_LIBRARY := $(BUILD)/libpoolhall-engine.a
 ENGINE_SOURCES := $(HEAP_SOURCES) $(wildcard src/engine/*.c) preload/engine_only/start.c
 OBJCOPY ?= objcopy
 
+# The engine's calls of its own exports would each cost every process a look-up as it starts.
+$(BUILD)/library/src/engine/%.o: LIBRARY_FLAGS += -fno-semantic-interposition
+
 all: $(STATIC_LIBRARY) $(ENGINE_LIBRARY)
 
 $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)

@@ -1,9 +1,10 @@
-// An arena: a pile with marks and clean-up callbacks.
+// An arena: a pile with marks and clean-up callbacks. Each thread's seat has two for scratch.
 
 #include <string.h>
 
 #include "engine/events.h"
 #include "engine/pile.h"
+#include "engine/seat.h"
 #include "engine/tag.h"
 
 // It lies in the arena, and runs when its own bytes are freed.
@@ -145,4 +146,20 @@ void ph_arena_destroy(ph_arena *handle) {
   ph_arena_reset(handle);
   allocator_delist(allocator_of(handle));
   take_apart(arena_of(handle));
+}
+
+ph_mark ph_scratch(const ph_arena *avoid) {
+  seat *own = seat_of_this_thread();
+  if (!own) return ph_arena_mark(NULL);
+  ph_arena **chosen = &own->scratch[avoid && avoid == own->scratch[0]];
+  if (!*chosen) *chosen = ph_arena_create(&(ph_arena_desc){.name = "scratch"});
+  return ph_arena_mark(*chosen);
+}
+
+void scratch_reset(const seat *own) {
+  for (size_t i = 0; i < SCRATCH_ARENAS; i++) ph_arena_reset(own->scratch[i]);
+}
+
+void scratch_trim(const seat *own) {
+  for (size_t i = 0; i < SCRATCH_ARENAS; i++) ph_arena_trim(own->scratch[i]);
 }

@@ -7,10 +7,12 @@
 
 enum { FRESH_BYTE = 0xcd, POISON_BYTE = 0xdd };
 
-// Never a small number or a letter, which is what an overrun most often writes, nor 0xff.
-static char guard_byte(const allocator *owner, const char *at) {
+enum { WORD_BYTES = sizeof(uint64_t) };
+
+// No byte is a small number or a letter, which is what an overrun most often writes, nor 0xff.
+static uint64_t guard_word(const allocator *owner, const char *at) {
   uint64_t mixed = (owner->key ^ (uintptr_t)at) * 0x9e3779b97f4a7c15U;
-  return (char)(0x80 | mixed >> 58);
+  return ((mixed ^ mixed >> 32) & 0x3f3f3f3f3f3f3f3fU) | 0x8080808080808080U;
 }
 
 static void show(const char *start, size_t size, bool initialised) {
@@ -32,13 +34,26 @@ static void hide_guards(guarded_block block) {
 }
 
 static void write_guard(const allocator *owner, char *start, size_t size) {
-  for (char *at = start; at < start + size; at++) *at = guard_byte(owner, at);
+  for (char *at = start; at < start + size; at += WORD_BYTES) {
+    uint64_t word = guard_word(owner, at);
+    size_t left = (size_t)(start + size - at);
+    if (likely(left >= WORD_BYTES)) {
+      memcpy(at, &word, WORD_BYTES);
+    } else {
+      memcpy(at, &word, left);
+    }
+  }
 }
 
 // The first wrong byte, or NULL.
 static const char *find_damage(const allocator *owner, const char *start, size_t size) {
-  for (const char *at = start; at < start + size; at++) {
-    if (*at != guard_byte(owner, at)) return at;
+  for (const char *at = start; at < start + size; at += WORD_BYTES) {
+    uint64_t word = guard_word(owner, at);
+    size_t left = min_size((size_t)(start + size - at), WORD_BYTES);
+    if (left == WORD_BYTES && memcmp(at, &word, WORD_BYTES) == 0) continue;
+    for (size_t index = 0; index < left; index++) {
+      if (at[index] != ((const char *)&word)[index]) return at + index;
+    }
   }
   return NULL;
 }

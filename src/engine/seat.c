@@ -29,7 +29,7 @@ seat *seat_find(void) {
   allocators_unlock();
   if (!taken) return NULL;
   own_offset = (uint16_t)(taken->number * sizeof(void *));
-  for (size_t i = 0; i < SCRATCH_ARENAS; i++) ph_arena_reset(taken->scratch[i]);
+  scratch_reset(taken);
   return taken;
 }
 
@@ -41,12 +41,4 @@ uintptr_t seat_distance(void) {
 
 size_t seat_limit(void) {
   return min_size(atomic_load_explicit(&seat_count, memory_order_seq_cst) + 1, PH_SEATS_);
-}
-
-ph_mark ph_scratch(const ph_arena *avoid) {
-  seat *own = seat_of_this_thread();
-  if (!own) return ph_arena_mark(NULL);
-  ph_arena **arena = &own->scratch[avoid && avoid == own->scratch[0]];
-  if (!*arena) *arena = ph_arena_create(&(ph_arena_desc){.name = "scratch"});
-  return ph_arena_mark(*arena);
 }

@@ -35,3 +35,7 @@ uintptr_t seat_distance(void);
 
 // No seat has a number this high.
 size_t seat_limit(void);
+
+// In arena.c, for the thread in the seat.
+void scratch_reset(const seat *own);
+void scratch_trim(const seat *own);

@@ -219,7 +219,7 @@ void ph_trim(void) {
   engine_start();
   UNSANITIZED_SCOPE;
   const seat *own = own_seat;
-  for (size_t i = 0; own && i < SCRATCH_ARENAS; i++) ph_arena_trim(own->scratch[i]);
+  if (own) scratch_trim(own);
   for (ph_tag *tag = tag_after(NULL); tag; tag = tag_after(tag)) {
     thread_cache *untagged = slow_call_begin();
     if (own && tag->caches[own->number]) thread_cache_drain(tag->caches[own->number]);
