@@ -1,11 +1,13 @@
 // The calls that allocate and free, with libmalloc's behaviour at the edges. dyld sends them here before
 // libSystem has finished starting, so until this library's constructor they go on to libmalloc.
 
+#include <dlfcn.h>
 #include <mach-o/dyld.h>
 #include <stdlib.h>
 
 #include "../serve.h"
 #include "heap/tool.h"
+#include "os/message.h"
 #include "os/system.h"
 #include "track/stacks/stacks.h"
 #include "zone.h"
@@ -101,6 +103,15 @@ static void after_unload(const struct mach_header *header, intptr_t slide) {
   stacks_after_dlclose();
 }
 
+// dyld interposes only at launch, and only where the system allows. The engine's allocators work regardless,
+// and since libmalloc will go on calling the zone, the library must never be unloaded.
+static void stay_without_interposing(void) {
+  Dl_info self;
+  if (dladdr(&serving, &self)) dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  if (tracking || options.stats)
+    complain("dyld has not let poolhall replace malloc, so there is no report at exit");
+}
+
 // start.c's constructor may run before this one or after it.
 __attribute__((constructor)) static void take_over(void) {
   ensure_started();
@@ -108,6 +119,7 @@ __attribute__((constructor)) static void take_over(void) {
     stacks_load_unwinder();
     _dyld_register_func_for_remove_image(after_unload);
   }
+  if (dlsym(RTLD_DEFAULT, "malloc") == (void *)malloc) stay_without_interposing();
   zone_register();
   serving = true;
 }

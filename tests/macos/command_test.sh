@@ -153,7 +153,7 @@ test_a_bundle_is_not_a_program() {
 test_what_only_linux_has_says_so() {
   local help
   help=$("$POOLHALL" --help)
-  for name in check frames snapshot compare; do
+  for name in check frames snapshot top compare; do
     run "$POOLHALL" "$name" --any-flag -- true
     assert_status 2
     assert_contains "$stderr" "\`poolhall $name\` exists on Linux only"

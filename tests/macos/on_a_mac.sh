@@ -39,6 +39,12 @@ test_leaks_are_exact_and_stacks_agree_with_libunwind() {
   assert_matches "$stderr" ' 0 of [0-9]+ remembered stacks differed'
 }
 
+test_code_without_frame_pointers_has_whole_stacks() {
+  [[ $(uname -m) == x86_64 ]] || skip 'Arm requires frame pointers'
+  hunt -- shapes-frameless
+  assert_matches "$(stack_of 300)" '^lose_cycle main '
+}
+
 test_a_random_graph_agrees_with_a_plain_search() {
   hunt -- graph 1
   assert_equal "$(jq -r '[.lost[] | .bytes, .blocks, .direct.blocks] | join(" ")' report.json)" "$stdout"

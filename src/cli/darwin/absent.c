@@ -6,6 +6,7 @@
 const subcommand check_subcommand = {.name = "check"};
 const subcommand frames_subcommand = {.name = "frames"};
 const subcommand snapshot_subcommand = {.name = "snapshot"};
+const subcommand top_subcommand = {.name = "top"};
 const subcommand compare_subcommand = {.name = "compare"};
 const subcommand stopwatch_subcommand = {.name = "stopwatch"};
 const subcommand probe_subcommand = {.name = "probe"};

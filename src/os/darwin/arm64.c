@@ -9,8 +9,6 @@
 #include <string.h>
 #include <sys/ucontext.h>
 
-#include "os/machine.h"
-
 enum { RED_ZONE_BYTES = 128, GENERAL_REGISTERS = 31 };
 
 const int darwin_frame_register = UNW_ARM64_FP;
@@ -19,6 +17,13 @@ const int darwin_frame_register = UNW_ARM64_FP;
 bool darwin_has_frame_record(uint32_t encoding) {
   (void)encoding;
   return true;
+}
+
+void darwin_fill_context(void *context, const os_frame *frame) {
+  arm_thread_state64_t general = {
+      .__pc = frame->pc, .__sp = frame->sp, .__fp = frame->fp, .__lr = frame->link};
+  _Static_assert(sizeof general <= sizeof(unw_context_t), "it fits");
+  memcpy(context, &general, sizeof general);
 }
 
 static void copy(const arm_thread_state64_t *general, const arm_neon_state64_t *vectors,

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "os/machine.h"
 #include "os/thread_state.h"
 
 // macOS has no stable system calls, only libSystem's functions. This undoes what they do to errno.
@@ -33,6 +34,9 @@ bool darwin_copy_registers(os_thread_state *state);
 
 // Whether a function with this compact unwind encoding keeps its caller's state in a frame record.
 bool darwin_has_frame_record(uint32_t encoding);
+
+// libunwind's context starts as the kernel's state of a thread does.
+void darwin_fill_context(void *context, const os_frame *frame);
 
 // libunwind's number for the frame register.
 INTERNAL const int darwin_frame_register;

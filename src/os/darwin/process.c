@@ -50,8 +50,9 @@ void darwin_exit(int status, int unused, uintptr_t live_stack) {
   exit(status);
 }
 
+// If exit is not wrapped, its status is unknown.
 static void call_last_handler(void) {
-  last_handler(NULL, ending.status);
+  if (ending.thread) last_handler(NULL, ending.status);
 }
 
 // quick_exit, where there is one, ends in _exit, which is wrapped.

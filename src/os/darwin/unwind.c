@@ -18,12 +18,13 @@ const char *os_unwind_load(void) {
 // libunwind hears of an unload from dyld.
 void os_unwind_forget(void) {}
 
-// Gives false if no table covers the code. A return address may lie past the end of its function.
-static bool look_up(unw_cursor_t *cursor, uintptr_t pc, bool exact, unw_proc_info_t *function) {
-  unw_context_t here;
-  unw_getcontext(&here);
-  unw_init_local(cursor, &here);
-  unw_set_reg(cursor, UNW_REG_IP, pc - !exact);
+// Gives false if no table covers the code. A return address may lie past the end of its function. The
+// registers go in as a context, since unw_set_reg is meant for moving within one function.
+static bool look_up(unw_cursor_t *cursor, os_frame at, bool exact, unw_proc_info_t *function) {
+  unw_context_t context = {0};
+  at.pc -= !exact;
+  darwin_fill_context(&context, &at);
+  unw_init_local(cursor, &context);
   return unw_get_proc_info(cursor, function) == UNW_ESUCCESS;
 }
 
@@ -41,7 +42,7 @@ unwind_rule os_unwind_rule(uintptr_t pc, bool exact) {
   if (!darwin_module_is_permanent(pc - 1) || is_in(os_loader_module(), pc)) return by_frame_record;
   unw_cursor_t cursor;
   unw_proc_info_t function;
-  if (!look_up(&cursor, pc, exact, &function))
+  if (!look_up(&cursor, (os_frame){.pc = pc}, exact, &function))
     return is_in(os_libc_module(), pc) ? (unwind_rule){.kind = UNWIND_END} : by_frame_record;
   return darwin_has_frame_record(function.format) ? by_frame_record : (unwind_rule){.kind = UNWIND_UNUSUAL};
 }
@@ -58,11 +59,8 @@ static bool step_by_frame_record(os_frame *at) {
 static bool step_by_table(os_frame *at, bool exact) {
   unw_cursor_t cursor;
   unw_proc_info_t function;
-  if (!look_up(&cursor, at->pc, exact, &function)) return step_by_frame_record(at);
+  if (!look_up(&cursor, *at, exact, &function)) return step_by_frame_record(at);
   if (!os_readable(darwin_has_frame_record(function.format) ? at->fp : at->sp)) return false;
-  unw_set_reg(&cursor, UNW_REG_SP, at->sp);
-  unw_set_reg(&cursor, darwin_frame_register, at->fp);
-  if (OS_HAS_LINK_REGISTER) unw_set_reg(&cursor, UNW_ARM64_LR, os_link_register(at));
   unw_word_t pc = 0;
   unw_word_t sp = 0;
   unw_word_t fp = 0;

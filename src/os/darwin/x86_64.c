@@ -10,14 +10,18 @@
 #include <string.h>
 #include <sys/ucontext.h>
 
-#include "os/machine.h"
-
 enum { RED_ZONE_BYTES = 128, GENERAL_REGISTERS = 16, VECTOR_REGISTERS = 16 };
 
 const int darwin_frame_register = UNW_X86_64_RBP;
 
 bool darwin_has_frame_record(uint32_t encoding) {
   return (encoding & UNWIND_X86_64_MODE_MASK) == UNWIND_X86_64_MODE_RBP_FRAME;
+}
+
+void darwin_fill_context(void *context, const os_frame *frame) {
+  x86_thread_state64_t general = {.__rip = frame->pc, .__rsp = frame->sp, .__rbp = frame->fp};
+  _Static_assert(sizeof general <= sizeof(unw_context_t), "it fits");
+  memcpy(context, &general, sizeof general);
 }
 
 static void copy(const x86_thread_state64_t *general, const x86_float_state64_t *vectors,

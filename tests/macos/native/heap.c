@@ -67,7 +67,7 @@ static void edges_are_libmallocs(void) {
 
 static void growing_keeps_the_contents(void) {
   enum { STEP = 1 << 20, STEPS = 200 };
-  char *block = NULL;
+  char *block = malloc(1);
   for (size_t step = 0; step < STEPS; step++) {
     block = reallocf(block, (step + 1) * STEP);
     block[step * STEP] = (char)step;

@@ -2,7 +2,7 @@
 
 NATIVE := $(BUILD)/tests/macos
 NATIVE_FLAGS = $(CFLAGS) -Iinclude -Itests -Wall -Wextra -fno-builtin
-NATIVE_PROGRAMS := $(addprefix $(NATIVE)/,heap ends shapes graph missiles frame_loop)
+NATIVE_PROGRAMS := $(addprefix $(NATIVE)/,heap ends shapes shapes-frameless graph missiles frame_loop)
 NATIVE_UNITS := $(addprefix $(NATIVE)/,options_test engine_lifetimes_test)
 LINK_LIBRARY = $(LIBRARY) -Wl,-rpath,@loader_path/../..
 CMOCKA_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags cmocka))
@@ -26,6 +26,10 @@ $(NATIVE)/%: tests/macos/native/%.c tests/leaks/planted.h
 $(NATIVE)/%: tests/leaks/%.c tests/leaks/planted.h
 	@mkdir -p $(@D)
 	$(CC) $(NATIVE_FLAGS) $< -o $@
+
+$(NATIVE)/shapes-frameless: tests/leaks/shapes.c tests/leaks/planted.h
+	@mkdir -p $(@D)
+	$(CC) $(NATIVE_FLAGS) -fomit-frame-pointer $< -o $@
 
 $(NATIVE)/%: docs/examples/%.c $(LIBRARY)
 	@mkdir -p $(@D)
