@@ -23,13 +23,32 @@ ends_as_without_poolhall() {
   assert_lost 'lose_one 4242 1'
 }
 
-for way in return exit _exit term; do
+for way in return exit _exit term crash; do
   run_test "one_report_on_$way" ends_as_without_poolhall "$way"
 done
 
 test_the_engines_examples_run() {
   succeeds "$PLANTED/missiles"
   succeeds "$PLANTED/frame_loop"
+}
+
+test_malloc_and_the_engine_work_together() {
+  for scene in free_and_realloc tags budgets jobs; do
+    succeeds "$PLANTED/scenes" "$scene" on-their-own-pages
+    hunt -- scenes "$scene"
+    assert_status 0
+  done
+  hunt -- scenes checkpoint
+  assert_contains "$stderr" '4 in all'
+  hunt -- scenes leaks
+  assert_contains "$stderr" 'in pool "bullets"'
+}
+
+test_the_options_of_the_heap_apply() {
+  succeeds "$POOLHALL" run --stats --background on --prewarm 8M -- "$PLANTED/heap" fork_is_safe_among_threads
+  assert_contains "$stderr" 'the heap of'
+  POOLHALL_CHECK=1 succeeds "$POOLHALL" run -- "$PLANTED/shapes"
+  assert_contains "$stderr" 'ignoring POOLHALL_CHECK: that tool exists on Linux only'
 }
 
 test_leaks_are_exact_and_stacks_agree_with_libunwind() {

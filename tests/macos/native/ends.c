@@ -27,5 +27,6 @@ int main(int count, char **arguments) {
   if (strcmp(arguments[1], "exit") == 0) exit(3);
   if (strcmp(arguments[1], "_exit") == 0) _exit(4);
   if (strcmp(arguments[1], "term") == 0) raise(SIGTERM);
+  if (strcmp(arguments[1], "crash") == 0) __builtin_trap();
   return 5;
 }

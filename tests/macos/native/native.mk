@@ -1,9 +1,9 @@
 # `make test` on a Mac. Linux's suites are of glibc, ELF and /proc, so these are the ones that run there.
 
 NATIVE := $(BUILD)/tests/macos
-NATIVE_FLAGS = $(CFLAGS) -Iinclude -Itests -Wall -Wextra -fno-builtin
-NATIVE_PROGRAMS := $(addprefix $(NATIVE)/,heap ends shapes shapes-frameless graph missiles frame_loop)
-NATIVE_UNITS := $(addprefix $(NATIVE)/,options_test engine_lifetimes_test)
+NATIVE_FLAGS = $(CFLAGS) -Iinclude -Itests -Itests/macos/native -Wall -Wextra -fno-builtin
+NATIVE_PROGRAMS := $(addprefix $(NATIVE)/,heap ends shapes shapes-frameless graph scenes missiles frame_loop)
+NATIVE_UNITS := $(NATIVE)/options_test
 LINK_LIBRARY = $(LIBRARY) -Wl,-rpath,@loader_path/../..
 CMOCKA_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags cmocka))
 CMOCKA_LIBRARIES = $(shell pkg-config --libs cmocka)
@@ -35,7 +35,10 @@ $(NATIVE)/%: docs/examples/%.c $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(NATIVE_FLAGS) $< $(LINK_LIBRARY) -o $@
 
-$(NATIVE)/options_test: src/options/options.c
-$(NATIVE)/%_test: tests/unit/%_test.c $(LIBRARY)
+$(NATIVE)/scenes: tests/engine/scenes.c tests/macos/native/malloc.h $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) $(NATIVE_FLAGS) $(CMOCKA_FLAGS) $(filter %.c,$^) $(LINK_LIBRARY) $(CMOCKA_LIBRARIES) -o $@
+	$(CC) $(NATIVE_FLAGS) $< $(LINK_LIBRARY) -o $@
+
+$(NATIVE)/options_test: tests/unit/options_test.c src/options/options.c
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(NATIVE_FLAGS) $(CMOCKA_FLAGS) $^ $(CMOCKA_LIBRARIES) -o $@
