@@ -69,10 +69,10 @@ static void on_unload(const struct mach_header *header, intptr_t slide) {
   if (entry) store_relaxed(&entry->start, 0);
 }
 
-bool os_loader_start(void) {
+void os_loader_start(void) {
   _dyld_register_func_for_add_image(on_load);
   _dyld_register_func_for_remove_image(on_unload);
-  return started = true;
+  started = true;
 }
 
 static os_module module_of(const image *entry) {

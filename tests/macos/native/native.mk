@@ -11,7 +11,7 @@ CMOCKA_LIBRARIES = $(shell pkg-config --libs cmocka)
 # The runner needs today's bash and GNU's timeout, nproc and realpath.
 .PHONY: test test-programs
 test:
-	@pkg-config --exists glib-2.0 json-c cmocka && command -v gtimeout jq >/dev/null || \
+	@pkg-config --exists glib-2.0 json-c cmocka && type gtimeout jq >/dev/null || \
 	  { echo 'make test needs: brew install pkgconf glib json-c cmocka bash coreutils jq' >&2; false; }
 	@$(MAKE) --silent test-programs
 	@PATH="$$(brew --prefix coreutils)/libexec/gnubin:$$(brew --prefix)/bin:$$PATH" BUILD='$(BUILD)' \
