@@ -12,11 +12,12 @@ all: $(STATIC_LIBRARY) $(ENGINE_LIBRARY)
 
 $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
 $(ENGINE_LIBRARY): $(ENGINE_SOURCES:%.c=$(BUILD)/library/%.o)
-$(ENGINE_LIBRARY): KEPT_ONLY := ,--gc-sections,--gc-keep-exported
+$(STATIC_LIBRARY): MERGE_FLAGS := ,--script=preload/static.ld
+$(ENGINE_LIBRARY): MERGE_FLAGS := ,--gc-sections,--gc-keep-exported
 
 # One object, so that a program gets all of malloc or none, and the inner names can be made its own.
 $(STATIC_LIBRARY) $(ENGINE_LIBRARY):
-	$(CC) $(CFLAGS) -r -nostdlib -Wl,-d,--force-group-allocation$(KEPT_ONLY) $^ -o $(@:.a=.o)
+	$(CC) $(CFLAGS) -r -nostdlib -Wl,-d,--force-group-allocation$(MERGE_FLAGS) $^ -o $(@:.a=.o)
 	$(OBJCOPY) --localize-hidden --strip-unneeded-symbol=dlopen $(@:.a=.o)
 	$(AR) rcs $@ $(@:.a=.o)
 	@rm $(@:.a=.o)

@@ -41,3 +41,6 @@ void os_start_libc(void);
 
 // Where the first thread's stack ends.
 uintptr_t os_first_stack_end(void);
+
+// Whether the address is in the library's own code, also where that is linked into the program.
+bool os_is_own_code(uintptr_t address);

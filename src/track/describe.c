@@ -66,12 +66,9 @@ static capture_frame frame_at(const void *context, size_t index) {
 
 // The engine's allocators take their stacks from deep inside the library. Gives how many frames that is.
 static size_t own_frames(const stack_frame *frames, size_t count) {
-  os_module library;
-  if (!load_relaxed(&heap_current_tenant) || !os_module_at((uintptr_t)own_frames, &library)) return 0;
   size_t own = 0;
-  while (own < count && frames[own].module != STACK_NO_MODULE && frames[own].module != PROGRAM_MODULE &&
-         stacks_module(frames[own].module)->bias + frames[own].offset - library.start <
-             library.end - library.start)
+  while (load_relaxed(&heap_current_tenant) && own < count && frames[own].module != STACK_NO_MODULE &&
+         os_is_own_code(stacks_module(frames[own].module)->bias + frames[own].offset))
     own++;
   return own;
 }

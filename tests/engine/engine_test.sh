@@ -51,7 +51,14 @@ test_a_checkpoint_lists_what_is_newer_and_still_live() {
 test_a_leak_report_sees_inside_allocators_and_names_them() {
   local mode
   for mode in leaks check; do
-    report "$mode" leaks
+    # The static library's frames lie in the game's own file.
+    if [[ $mode == leaks ]]; then
+      succeeds "$POOLHALL" leaks --json report.json -- "$GAMES/scenes-static" leaks
+    else
+      report "$mode" leaks
+    fi
+    assert_contains "$stderr" 'lost from lose_bullets'
+    assert_lacks "$stderr" 'lost from ph_'
     assert_contains "$stderr" 'in pool "bullets"'
     assert_report '[.lost[] | [.bytes, .tag, first(.stack[].function | select(startswith("ph_") | not))]] | sort' \
       '[[77,"physics","lose_body"],[240,"bullets","lose_bullets"],[300,null,"hold_and_lose"],[1000,null,"lose_bullets"]]'

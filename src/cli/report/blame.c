@@ -56,6 +56,11 @@ bool blame_is_plumbing(const source_frame *frame) {
                                        "CowData<>::",
                                        "Memory::alloc_static",
                                        "Memory::realloc_static",
+                                       "ph::",
+                                       "ph_pool_",
+                                       "ph_arena_",
+                                       "ph_frame_",
+                                       "ph_ring_",
                                        NULL};
   static const char *const wrappers[] = {"xmalloc",    "xcalloc",     "xrealloc",   "xstrdup",
                                          "MallocT<>",  "CallocT<>",   "ReallocT<>", "SDL_malloc",
