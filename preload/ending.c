@@ -43,9 +43,11 @@ static void end(int status, int manner, uintptr_t live_stack) {
     bool pauses_threads = tracking && tracker_will_report();
     // libc cannot go on once threads are paused, perhaps with its locks. Only this is left for it to do.
     if (pauses_threads && manner == BY_EXIT) os_flush_streams();
-    os_thread_state self = manner > BY_QUICK_EXIT
-                               ? os_saved_state(live_stack)
-                               : os_state_before(manner == BY_EXIT ? "exit" : "quick_exit", live_stack);
+    os_thread_state self = {0};
+    if (pauses_threads) {
+      self = manner > BY_QUICK_EXIT ? os_saved_state(live_stack)
+                                    : os_state_before(manner == BY_EXIT ? "exit" : "quick_exit", live_stack);
+    }
     if (report(CAPTURE_EXITED, status, &self)) status = (int)options.error_exitcode;
     if (pauses_threads) os_exit(status);
   }

@@ -14,11 +14,13 @@
 #include "heap/background.h"
 #include "heap/heap.h"
 #include "os/os.h"
+#include "os/probe.h"
 #include "start.h"
 #include "track/tracker.h"
 
 static void after_thread_start(const pthread_t *thread) {
-  if (tracking) tracker_note_thread(*thread);
+  // The new thread may have freed the place of its handle already.
+  if (tracking && tracker_will_report()) tracker_note_thread(os_read_word(thread));
   background_start();
 }
 

@@ -10,6 +10,9 @@ enum { OS_PROBE_BYTES = 4096 };  // an answer holds for this aligned span: no sy
 // Asks the system about the eight bytes at `address`.
 bool os_probe(uintptr_t address);
 
+// Gives 0 for a word that cannot be read, even if another thread is just unmapping it.
+uintptr_t os_read_word(const void *address);
+
 // A yes is remembered until os_forget_readable. Keeps errno; any thread may call it.
 bool os_readable(uintptr_t address);
 void os_forget_readable(void);

@@ -12,9 +12,12 @@ enum { OS_REGISTER_WORDS = 48 };
 
 typedef struct os_thread_state {
   int id;
-  uintptr_t handle;      // its pthread_t
-  uintptr_t live_stack;  // what its stack holds below this is left over from calls that have returned
+  uintptr_t handle;        // its pthread_t
+  uintptr_t live_stack;    // what its stack holds below this is left over from calls that have returned
+  uintptr_t signal_stack;  // where the alternate stack starts, if the thread is on it; else 0
   uintptr_t registers[OS_REGISTER_WORDS];
+  uintptr_t vectors;  // registers that are too many to copy, in the signal's frame; memmove keeps data there
+  size_t vector_bytes;
   struct os_thread_state *next;
 } os_thread_state;
 

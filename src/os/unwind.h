@@ -52,3 +52,6 @@ size_t os_unwind_stack(const os_frame *first, bool exact, const unwind_copy *cop
 
 // Call when a module has been unloaded.
 void os_unwind_forget(void);
+
+// The return address at the top of a fiber's stack from makecontext, or 0 if it is not known.
+uintptr_t os_fiber_return(void);

@@ -22,6 +22,16 @@ static void *no_memory(void) {
   return NULL;
 }
 
+// The heap's slow paths leave addresses of blocks on the stack, where they would hide a leak: the scan cannot
+// tell which part of a waiting fiber's stack is dead. Call from a function that holds no such address itself.
+static NOINLINE void *wipe_stack(void *result) {
+  enum { SLOW_PATH_BYTES = 1024 };
+  char dead[SLOW_PATH_BYTES];
+  memset(dead, 0, sizeof dead);
+  __asm__ volatile("" : "+r"(result) : "r"(dead) : "memory");
+  return result;
+}
+
 // Where a block's record is. Without one the block is glibc's, or the program has written over it.
 typedef struct {
   block_record *record;
@@ -63,7 +73,7 @@ static void rewrite_record(const placement *old, void *block, size_t size, stack
 
 // --- Allocating
 
-static NOINLINE void *alloc_slowly(size_t size, size_t alignment, stack_id stack) {
+static NOINLINE void *take_from_heap(size_t size, size_t alignment, stack_id stack) {
   uint64_t began = frames_begin_slow_path();
   char *block = heap_alloc_aligned(with_extra(size), alignment);
   frames_end_slow_path(began);
@@ -72,6 +82,10 @@ static NOINLINE void *alloc_slowly(size_t size, size_t alignment, stack_id stack
   memset(block, 0, place.big ? min_size(size, place.big->size - place.big->zero_tail) : size);
   write_record(&place, block, size, stack);
   return block;
+}
+
+static NOINLINE void *alloc_slowly(size_t size, size_t alignment, stack_id stack) {
+  return wipe_stack(take_from_heap(size, alignment, stack));
 }
 
 // Makes no call once it has the block, and so leaves no copy of the pointer on the stack.
@@ -105,7 +119,6 @@ static NOINLINE void return_to_heap(void *block) {
 }
 
 static NOINLINE void free_slowly(void *block) {
-  if (!block) return;
   placement place = placement_of(block);
   if (is_recorded(&place, block)) {
     frames_note_free(place.record, place.size);
@@ -126,6 +139,7 @@ ALWAYS_INLINE void free_small(void *block, size_class cls, block_record *record)
     frames_note_free(&was, record_small_size(&was));
   } else {
     free_past_cache(block, was);
+    wipe_stack(NULL);
   }
 }
 
@@ -134,8 +148,9 @@ void track_free(void *block) {
   block_record *record = small_record(block, class_bytes(cls));
   if (likely(cls && record_is_live(record, block))) {
     free_small(block, cls, record);
-  } else {
+  } else if (block) {
     free_slowly(block);
+    wipe_stack(NULL);
   }
 }
 
@@ -219,10 +234,11 @@ NOINLINE void *track_resize(void *block, size_t size) {
   os_frame caller = OS_CALLER();
   stack_id stack = stacks_current(&caller);
   size_class cls = page_map_class(block);
-  if (unlikely(!cls)) return resize_slowly(block, size, stack);
+  if (unlikely(!cls)) return wipe_stack(resize_slowly(block, size, stack));
   // The common case: a small block outgrows its slot.
   placement old = small_placement(block, cls);
-  if (size <= old.room || unlikely(!is_recorded(&old, block))) return resize_slowly(block, size, stack);
+  if (size <= old.room || unlikely(!is_recorded(&old, block)))
+    return wipe_stack(resize_slowly(block, size, stack));
   void *moved = alloc_for(size, stack);
   if (unlikely(!moved)) return NULL;
   memcpy(moved, block, old.size);

@@ -221,13 +221,13 @@ static void write_frames(description *self, const survey *found, bool glance) {
 
 static void write_process(description *self, const occasion *why, const survey *found, const run_time *time) {
   capture_process process = {.pid = (uint64_t)os_process_id(),
-                             .parent_pid = (uint64_t)os_parent_id(),
+                             .parent_pid = (uint64_t)(why->forked_from ? why->forked_from : os_parent_id()),
                              .command = birth->command,
                              .ending = why->ending,
                              .status = (uint8_t)why->status,
                              .scanned = !found->trouble,
                              .checked = checking,
-                             .forked = why->forked,
+                             .forked = why->forked_from != 0,
                              .started_ns = time->started_ns,
                              .elapsed_ns = time->elapsed_ns};
   for (uint32_t number = 0; number < origins_thread_count(); number++) {

@@ -9,7 +9,7 @@
 typedef struct {
   unsigned ending;  // CAPTURE_EXITED...
   int status;
-  bool forked;
+  int forked_from;   // a process id, or 0
   bool glance;       // only the latest frames and their leading sites; no thread is paused
   const char *note;  // for the reader of the report; may be NULL
 } occasion;

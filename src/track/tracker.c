@@ -23,7 +23,7 @@ static struct {
   os_lock lock;  // held through each capture
   char *stack;
   void *mark;
-  bool forked;
+  int process, forked_from;  // ids; a parent may have ended by the time of the report
   _Atomic bool finished;
 } tracker;
 
@@ -36,7 +36,7 @@ typedef struct {
 
 static os_paused pause_others(request *asked) {
   os_paused paused = os_pause_threads();
-  asked->why.forked = tracker.forked;
+  asked->why.forked_from = tracker.forked_from;
   asked->self.next = paused.threads;
   paused.threads = &asked->self;
   return paused;
@@ -131,11 +131,12 @@ void tracker_note_thread(uintptr_t handle) {
 
 static void after_fork_in_child(void) {
   stacks_after_fork();
-  tracker.forked = true;
+  tracker.forked_from = tracker.process;
+  tracker.process = os_process_id();
   store_relaxed(&tracker.lock.state, LOCK_FREE);
   os_forget_pause();
   origins_after_fork_in_child();
-  roots_forget_threads();
+  roots_start_with_this_thread();
 }
 
 bool tracker_start(const option_values *options) {
@@ -150,6 +151,8 @@ bool tracker_start(const option_values *options) {
     complain("tracking could not start; going on without");
     return false;
   }
+  tracker.process = os_process_id();
+  roots_start_with_this_thread();
   roots_leave_out(tracker.stack, CAPTURE_STACK_BYTES);
   signal_stacks_attach();
   pthread_atfork(stacks_before_fork, stacks_after_fork, after_fork_in_child);

@@ -86,6 +86,12 @@ static void spoil_surroundings(void) {
     clearenv();
     closefrom(0);
   }
+  if (is("orphan")) {
+    pid_t parent = getpid();
+    CHECK(daemon(1, 1) == 0);
+    while (getppid() == parent) usleep(1000);
+    printf("forked from %d)\n", parent);
+  }
   if (is("no-descriptors")) {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);

@@ -28,6 +28,12 @@ test_parent_and_child_each_report_their_own() {
   assert_equal "$(lost ./*.json | sort)" $'in_child 1002 1\nin_parent 1001 1'
 }
 
+test_a_daemon_names_the_parent_that_it_outlived() {
+  # The pipe stays open until the daemon has made its report.
+  preloaded POOLHALL_LEAKS=1 "$PLANTED/endings" orphan 2>&1 >expected | cat >report
+  assert_contains "$(<report)" "$(<expected)"
+}
+
 test_the_program_sees_only_its_own_signal_actions() {
   hunt -- handlers
   assert_status 0

@@ -34,7 +34,26 @@ test_every_kind_of_root_counts() {
 test_leftover_pointers_hide_nothing() {
   hunt -- hidden
   assert_lost 'lose_from_freed 12012 12' 'lose_after_an_end_pointer 1280 20' 'lose_in_file 1003 1' \
-    'lose_on_stack 3012 3' 'lose_as_argument 1005 1'
+    'lose_on_stack 3012 3' 'lose_as_argument 1005 1' 'lose_on_fiber 5209747 6'
+}
+
+test_half_of_an_old_pointer_hides_nothing() {
+  hunt -- halves
+  ((status != SKIP_STATUS)) || skip 'no block spans a multiple of 4 GiB'
+  assert_lost 'lose_across_4_gib 3000000 1'
+}
+
+test_the_first_stack_is_no_root_once_its_thread_has_ended() {
+  hunt -- main_ends
+  assert_lost 'main 1001 1'
+}
+
+test_frames_below_a_stack_in_a_local_array_are_roots() {
+  for way in fiber handler; do
+    hunt -- inner_stack "$way"
+    assert_status 0
+    assert_nothing_lost
+  done
 }
 
 test_a_block_counts_under_the_call_that_last_sized_it() {

@@ -1,5 +1,8 @@
 // Loses nothing, while threads start, end, resize blocks and move the only pointers to them. Prints its id
-// when it is ready. For each line of input it keeps 100 more blocks, and answers.
+// when it is ready. For each line of input it keeps 100 more blocks, and answers; after "wait" it first
+// lets some timeouts pass.
+#include <poll.h>
+#include <sys/epoll.h>
 #include <time.h>
 
 #include "planted.h"
@@ -31,13 +34,34 @@ static void *respawn(void *first_seed) {
   return NULL;
 }
 
-static void *sleep_undisturbed(void *how) {
-  if (how) {
-    pause();
-  } else {
-    nanosleep(&(struct timespec){.tv_sec = 1000}, NULL);
-  }
+enum { BY_PAUSE, BY_NANOSLEEP, BY_POLL, BY_EPOLL, WAYS_TO_WAIT };
+
+static int wait_for(size_t way, int ms) {
+  if (way == BY_PAUSE) return pause();
+  if (way == BY_NANOSLEEP) return nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000L}, NULL);
+  return way == BY_POLL ? poll(NULL, 0, ms) : epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, ms);
+}
+
+static void *sleep_undisturbed(void *way) {
+  wait_for((size_t)way, 1000000);
   _exit(WRONG_STATUS);
+}
+
+// Through a long memmove, the words at one end are in vector registers alone.
+static void *shift_pointers(void *unused) {
+  enum { WORDS = 1 << 16, POINTERS = 4 };
+  void **row = calloc(WORDS + POINTERS, sizeof *row);
+  for (int i = 0; i < POINTERS; i++) row[WORDS - 1 - i] = malloc(1);
+  for (volatile size_t bytes = WORDS * sizeof *row; bytes;) {
+    memmove(row + POINTERS, row, bytes);
+    memmove(row, row + POINTERS, bytes);
+    memset(row + WORDS, 0, POINTERS * sizeof *row);
+  }
+  return unused;
+}
+
+static void time_out_in_each_way(void) {
+  for (size_t way = BY_NANOSLEEP; way < WAYS_TO_WAIT; way++) CHECK(wait_for(way, 300) == 0);
 }
 
 FRAME void remember(int count) {
@@ -51,12 +75,13 @@ FRAME void remember(int count) {
 
 int main(void) {
   for (size_t i = 0; i < WORKERS; i++) start_thread(respawn, (void *)i);
-  start_thread(sleep_undisturbed, NULL);
-  start_thread(sleep_undisturbed, "pause");
+  for (size_t way = 0; way < WAYS_TO_WAIT; way++) start_thread(sleep_undisturbed, (void *)way);
+  start_thread(shift_pointers, NULL);
   char line[16];
   setvbuf(stdout, NULL, _IONBF, 0);
   printf("%d\n", getpid());
   while (fgets(line, sizeof line, stdin)) {
+    if (line[0] == 'w') time_out_in_each_way();
     remember(BLOCKS_PER_LINE);
     puts("done");
   }

@@ -46,6 +46,17 @@ test_busy_threads_lose_nothing_and_sleepers_sleep_on() {
   assert_nothing_lost
 }
 
+test_timeouts_come_however_often_snapshots_are_taken() {
+  start_server
+  echo wait >&5
+  local taken=0
+  until read -r -t 0 <&6; do
+    ((++taken < 1000)) || fail 'the timeouts never came'
+    "$POOLHALL" snapshot -o now.capture "$server"
+  done
+  stop_server
+}
+
 test_a_process_that_is_not_tracked_is_left_alone() {
   run "$POOLHALL" snapshot "$BASHPID"
   assert_status 1

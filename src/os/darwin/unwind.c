@@ -88,3 +88,7 @@ size_t os_unwind_stack(const os_frame *first, bool exact, const unwind_copy *cop
   }
   return count;
 }
+
+uintptr_t os_fiber_return(void) {
+  return 0;
+}

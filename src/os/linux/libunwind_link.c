@@ -144,8 +144,9 @@ static void never_run(void) {}
 
 // No unwind table says that a fiber's stack ends at this address.
 static uintptr_t fiber_return_address(void) {
-  uintptr_t stack[64];
-  ucontext_t fiber;
+  // Left on the real stack, the address would look like a fiber's to the scan.
+  static uintptr_t stack[64];
+  static ucontext_t fiber;
   getcontext(&fiber);
   fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
   makecontext(&fiber, never_run, 0);

@@ -42,11 +42,13 @@ uintptr_t linux_thread_handle(void);
 
 typedef struct {
   uint32_t number;
-  long third, fourth;  // of its arguments
+  long second, third, fourth;  // of its arguments
 } linux_call;
 
 // The system call that a signal has just ended with EINTR. False if there is none, or it cannot be repeated.
 bool linux_interrupted_call(const mcontext_t *machine, linux_call *call);
+
+// The third and fourth argument may differ only if the instruction is in libc, as on 32-bit x86 it is not.
 void linux_repeat_call(mcontext_t *machine, const linux_call *call);
 
 // Copies bytes from an address that may not be mapped.

@@ -1,15 +1,13 @@
-// Registers, interrupted system calls and glibc's thread descriptors.
+// Registers and glibc's thread descriptors.
 
 #include "os/thread_state.h"
 
 #include <string.h>
 
 #include "os/linux/processor.h"
-#include "os/linux/signals.h"
 #include "os/linux/syscall.h"
 #include "os/machine.h"
 #include "os/os.h"
-#include "os/pause.h"
 #include "os/probe.h"
 #include "os/signals.h"
 
@@ -19,8 +17,16 @@ bool linux_peek(uintptr_t address, void *bytes, size_t length) {
   return true;
 }
 
+static void find_signal_stack(os_thread_state *state) {
+  stack_t now = {0};
+  SYSCALL(sigaltstack, NULL, &now);
+  if (state->live_stack - (uintptr_t)now.ss_sp < now.ss_size) state->signal_stack = (uintptr_t)now.ss_sp;
+}
+
 os_thread_state os_saved_state(uintptr_t live_stack) {
-  return (os_thread_state){.id = os_thread_id(), .handle = linux_thread_handle(), .live_stack = live_stack};
+  os_thread_state state = {.id = os_thread_id(), .handle = linux_thread_handle(), .live_stack = live_stack};
+  if (live_stack) find_signal_stack(&state);
+  return state;
 }
 
 // exit calls one function, which starts by pushing the registers that it will use.
@@ -40,57 +46,8 @@ os_thread_state os_state_before(const char *exit_function, uintptr_t live_stack)
 os_thread_state os_interrupted_state(const void *context) {
   os_thread_state state = os_saved_state(0);
   linux_copy_registers(&((const ucontext_t *)context)->uc_mcontext, &state);
+  find_signal_stack(&state);
   return state;
-}
-
-// An event loop with a timeout would be late if it started afresh, and expects EINTR anyway.
-static bool may_start_afresh(const linux_call *call) {
-  switch (call->number) {
-#ifdef SYS_poll
-    case SYS_poll:
-      return (int)call->third < 0;
-    case SYS_epoll_wait:
-#endif
-    case SYS_epoll_pwait:
-      return (int)call->fourth < 0;
-#ifdef SYS_futex_time64
-    case SYS_clock_nanosleep_time64:
-    case SYS_futex_time64:
-    case SYS_ppoll_time64:
-    case SYS_pselect6_time64:
-    case SYS_rt_sigtimedwait_time64:
-    case SYS__newselect:
-#endif
-#ifdef SYS_pause
-    case SYS_pause:
-    case SYS_select:
-#endif
-    case SYS_clock_nanosleep:
-    case SYS_futex:
-    case SYS_nanosleep:
-    case SYS_ppoll:
-    case SYS_pselect6:
-    case SYS_rt_sigsuspend:
-    case SYS_rt_sigtimedwait:
-      return true;
-    default:
-      return false;
-  }
-}
-
-void os_hide_interruption(void *context) {
-  ucontext_t *interrupted = context;
-  linux_call call;
-  os_forget_readable();
-  if (!linux_interrupted_call(&interrupted->uc_mcontext, &call) || !may_start_afresh(&call)) return;
-
-  // A signal for the program has a right to end the wait.
-  uint64_t pending = 0;
-  uint64_t blocked;
-  SYSCALL(rt_sigpending, &pending, sizeof pending);
-  memcpy(&blocked, &interrupted->uc_sigmask, sizeof blocked);
-  if (pending & ~blocked & ~linux_signal_bit(OS_TOOL_SIGNAL)) return;
-  linux_repeat_call(&interrupted->uc_mcontext, &call);
 }
 
 enum { DESCRIPTOR_WORDS = 256 };

@@ -140,3 +140,7 @@ size_t os_unwind_stack(const os_frame *first, bool exact, const unwind_copy *cop
 void os_unwind_forget(void) {
   libunwind.flush_cache(libunwind.cached, 0, 0);
 }
+
+uintptr_t os_fiber_return(void) {
+  return libunwind.fiber_return;
+}

@@ -5,6 +5,7 @@
 #ifdef __x86_64__
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "os/linux/syscall.h"
@@ -64,17 +65,22 @@ static bool is_in_system_call(const greg_t *registers) {
   return registers[REG_RCX] == registers[REG_RIP] || registers[REG_RCX] == registers[REG_RIP] + SYSCALL_BYTES;
 }
 
+// The kernel describes the extended state in the last bytes of the part that every processor has.
+static size_t vector_state_bytes(const struct _libc_fpstate *vectors) {
+  struct _fpx_sw_bytes note;
+  memcpy(&note, (const char *)(vectors + 1) - sizeof note, sizeof note);
+  return note.magic1 == FP_XSTATE_MAGIC1 ? note.xstate_size : sizeof *vectors;
+}
+
 void linux_copy_registers(const mcontext_t *machine, os_thread_state *state) {
-  _Static_assert(sizeof state->registers == GENERAL_REGISTERS * sizeof(greg_t) + sizeof machine->fpregs->_xmm,
-                 "the general and the vector registers fit");
+  _Static_assert(sizeof state->registers >= GENERAL_REGISTERS * sizeof(greg_t), "the general registers fit");
   state->live_stack = (uintptr_t)machine->gregs[REG_RSP];
   memcpy(state->registers, machine->gregs, GENERAL_REGISTERS * sizeof(greg_t));
   // Across a call into libc, vector registers and the red zone hold only leftovers.
   if (is_in_system_call(machine->gregs)) return;
   state->live_stack -= RED_ZONE_BYTES;
-  if (machine->fpregs) {
-    memcpy(state->registers + GENERAL_REGISTERS, machine->fpregs->_xmm, sizeof machine->fpregs->_xmm);
-  }
+  state->vectors = (uintptr_t)machine->fpregs;
+  state->vector_bytes = machine->fpregs ? vector_state_bytes(machine->fpregs) : 0;
 }
 
 uintptr_t linux_thread_handle(void) {
@@ -90,13 +96,16 @@ bool linux_interrupted_call(const mcontext_t *machine, linux_call *call) {
       !linux_peek((uintptr_t)registers[REG_RIP] - SYSCALL_BYTES - sizeof code, code, sizeof code)) {
     return false;
   }
-  *call = (linux_call){.third = registers[REG_RDX], .fourth = registers[REG_R10]};
+  *call =
+      (linux_call){.second = registers[REG_RSI], .third = registers[REG_RDX], .fourth = registers[REG_R10]};
   memcpy(&call->number, code + 1, sizeof call->number);
   return code[0] == MOVE_TO_EAX;
 }
 
 void linux_repeat_call(mcontext_t *machine, const linux_call *call) {
   machine->gregs[REG_RAX] = call->number;
+  machine->gregs[REG_RDX] = call->third;
+  machine->gregs[REG_R10] = call->fourth;
   machine->gregs[REG_RIP] -= SYSCALL_BYTES;
 }
 

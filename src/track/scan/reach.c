@@ -1,6 +1,7 @@
 #include "track/scan/reach.h"
 
 #include "os/address_space.h"
+#include "os/loader.h"
 #include "os/os.h"
 #include "os/signals.h"
 #include "os/system.h"
@@ -21,6 +22,7 @@ typedef struct {
   block_place *waiting;  // blocks whose words are still to be read
   size_t waiting_count;
   uint32_t last_row;
+  size_t aligning_bytes;  // how far into a block a pointer with a lower half of 0 is believed
   os_file page_table;
   uintptr_t at, end;  // of a range that may turn out to be protected
   held_visitor *visit;
@@ -44,9 +46,8 @@ ALWAYS_INLINE void follow(flood *self, uintptr_t pointer) {
   if (!(self->from >> *state & 1)) return;
   size_t offset = pointer - row_contents(row, slot);
   if (offset && offset >= row_size(row, slot)) return;
-  // An int of 0 stored over half of an old pointer, as in the frame that calls main, can land in a huge
-  // block.
-  if (unlikely(offset > ALIGNING_BYTES_MAX && !(uint32_t)pointer)) return;
+  // An int of 0 stored over half of an old pointer can land in any block that spans a multiple of 4 GiB.
+  if (unlikely(!(uint32_t)pointer) && offset > self->aligning_bytes) return;
   *state = (uint8_t)self->to;
   __builtin_prefetch(row_record(row, slot));
   self->waiting[self->waiting_count++] = (block_place){self->last_row, slot};
@@ -130,7 +131,11 @@ static void mark_reachable(flood *self, const address_ranges *roots) {
   self->from = 1U << BLOCK_UNREACHED;
   self->to = BLOCK_REACHABLE;
   for (size_t index = 0; index < roots->count; index++) {
-    read_range(self, roots->items[index].start, roots->items[index].end);
+    address_range root = roots->items[index];
+    // The frame from which glibc calls main always has such a word.
+    self->aligning_bytes = os_first_stack_end() - root.start < root.end - root.start ? 0 : ALIGNING_BYTES_MAX;
+    read_range(self, root.start, root.end);
+    self->aligning_bytes = ALIGNING_BYTES_MAX;
     drain(self);
   }
   // Loading the unwinder made some of the loader's tables, which go on to hold the program's blocks.

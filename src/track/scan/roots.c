@@ -4,6 +4,8 @@
 #include "os/address_space.h"
 #include "os/os.h"
 #include "os/probe.h"
+#include "os/signals.h"
+#include "os/unwind.h"
 #include "track/frames/memory.h"
 #include "track/signal_stacks.h"
 
@@ -15,6 +17,8 @@ static size_t own_mapping_count;
 // A set that only grows. libc reuses stacks and their addresses, so it rarely fills; a thread that finds no
 // room can only hide a leak.
 static _Atomic(_Atomic uintptr_t *) handles;
+
+static int first_thread;  // written at start, and in the child of a fork
 
 void roots_leave_out(void *start, size_t size) {
   if (own_mapping_count == MOST_OWN_MAPPINGS) __builtin_trap();
@@ -43,7 +47,8 @@ void roots_note_thread(uintptr_t handle) {
   }
 }
 
-void roots_forget_threads(void) {
+void roots_start_with_this_thread(void) {
+  first_thread = os_thread_id();
   _Atomic uintptr_t *set = atomic_exchange_explicit(&handles, NULL, memory_order_relaxed);
   if (set) os_unmap(set, HANDLE_SLOTS * sizeof *set);
 }
@@ -63,10 +68,20 @@ static void leave_out(uintptr_t start, size_t size, void *context) {
   add_range(self, &self->left_out, start, start + size);
 }
 
+static bool holds_top_of_fiber(uintptr_t start, uintptr_t end) {
+  uintptr_t top = os_fiber_return();
+  for (uintptr_t at = round_up(start, sizeof at); top && at + sizeof at <= end; at += sizeof at) {
+    if (os_readable(at) && *(const uintptr_t *)at == top) return true;
+  }
+  return false;
+}
+
 // Leaves out a stack up to where a thread is on it. Gives false if none is.
 static bool leave_out_dead_part(search *self, uintptr_t start, uintptr_t end, const os_thread_state *thread) {
   if (thread->live_stack < start || thread->live_stack >= end) return false;
-  leave_out(start, thread->live_stack - start, self);
+  // A local array may serve as a handler's or a fiber's stack, and then there are live frames below it.
+  if (!thread->signal_stack && holds_top_of_fiber(thread->live_stack, end)) return true;
+  add_range(self, &self->left_out, max_size(start, thread->signal_stack), thread->live_stack);
   return true;
 }
 
@@ -76,10 +91,18 @@ static bool leave_out_dead_part_for_any(search *self, uintptr_t start, uintptr_t
   return thread;
 }
 
+static bool first_thread_has_ended(const search *self) {
+  const os_thread_state *thread = self->paused->threads;
+  while (thread && thread->id != first_thread) thread = thread->next;
+  return !thread && !self->paused->missed;
+}
+
 static void note_mapping(uintptr_t start, uintptr_t end, void *context) {
   search *self = context;
   add_range(self, &self->mappings, start, end);
-  if (os_first_stack_end() - start < end - start) leave_out_dead_part_for_any(self, start, end);
+  if (os_first_stack_end() - start >= end - start || leave_out_dead_part_for_any(self, start, end)) return;
+  // Above it is the environment, to which putenv may have added.
+  if (first_thread_has_ended(self)) add_range(self, &self->left_out, start, os_first_stack_end());
 }
 
 static void leave_out_whole_stack(search *self, uintptr_t handle, bool ours) {
@@ -98,7 +121,6 @@ static bool is_running(const search *self, uintptr_t handle) {
 
 // A thread that is on a fiber leaves its own stack whole, and so does one that could not be paused.
 static void leave_out_stacks(search *self) {
-  os_forget_readable();
   for (const os_thread_state *thread = self->paused->threads; thread; thread = thread->next) {
     os_thread_stack stack = os_stack_of(thread->handle);
     leave_out_dead_part(self, stack.start, stack.end, thread);
@@ -159,6 +181,7 @@ static void subtract(search *self, address_ranges *roots) {
 
 bool roots_find(address_ranges *roots, const census *blocks, const os_paused *paused, scratch *memory) {
   search self = {.memory = memory, .paused = paused};
+  os_forget_readable();
   if (!os_each_data_mapping(note_mapping, &self)) return false;
   leave_out_stacks(&self);
   leave_out_ours(&self, blocks);
@@ -168,6 +191,7 @@ bool roots_find(address_ranges *roots, const census *blocks, const os_paused *pa
   for (const os_thread_state *thread = paused->threads; thread; thread = thread->next) {
     if (background_is_running() && thread->handle == background_thread()) continue;
     add_range(&self, roots, (uintptr_t)thread->registers, (uintptr_t)(thread->registers + OS_REGISTER_WORDS));
+    add_range(&self, roots, thread->vectors, thread->vectors + thread->vector_bytes);
     // The program may have taken a thread's stack from malloc.
     add_range(&self, roots, (uintptr_t)&thread->handle, (uintptr_t)(&thread->live_stack + 1));
   }

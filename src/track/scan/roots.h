@@ -12,8 +12,8 @@ void roots_leave_out(void *start, size_t size);
 // Call when the program has started a thread, since libc keeps its stack when it has ended.
 void roots_note_thread(uintptr_t handle);
 
-// In the child of a fork, what other threads held at that moment stays reachable.
-void roots_forget_threads(void);
+// Call at start, and in the child of a fork: there, what other threads held at that moment stays reachable.
+void roots_start_with_this_thread(void);
 
 // `paused` includes the calling thread. False if the system does not list the process's memory.
 bool roots_find(address_ranges *roots, const census *blocks, const os_paused *paused, scratch *memory);
