@@ -9,14 +9,7 @@ COMMAND_OBJECTS := $(COMMAND_SOURCES:%.c=$(BUILD)/command/%.o)
 COMMAND_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(COMMAND_PACKAGES)))
 COMMAND_LIBRARIES = $(shell pkg-config --libs $(COMMAND_PACKAGES)) -liberty -lm
 
-all: $(COMMAND)
-
-$(COMMAND): $(COMMAND_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(COMMAND_LIBRARIES)
-
-$(BUILD)/command/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) $(COMMAND_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+include src/cli/rules.make
 
 # Rewrites what follows "## Options" in the command's page, from the options table and the subcommands.
 .PHONY: option-docs

@@ -2,11 +2,11 @@
 // symbols.
 
 #include <ftw.h>
-#include <unistd.h>
 
 #include "cli/darwin/macho_symbols.h"
 #include "cli/darwin/system.h"
 #include "cli/message.h"
+#include "cli/report/debug_paths.h"
 #include "cli/report/module_names.h"
 #include "cli/report/words.h"
 
@@ -16,7 +16,6 @@ struct module_names {
   const char *excuse;
 };
 
-static char **user_folders, **user_files;
 static GHashTable *by_uuid;  // the best macho_slice that has been seen of each build; they stay open
 
 static char *uuid_of(const macho_slice *slice) {
@@ -55,18 +54,9 @@ static void index_user_paths_once(void) {
   index_paths(user_files);
 }
 
-void debug_files_configure(const char *folders, const char *files) {
-  user_folders = split_list(folders);
-  user_files = split_list(files);
-  for (char **each = user_folders; *each; each++) {
-    if (!g_file_test(*each, G_FILE_TEST_IS_DIR)) fail_usage("--debug-dir: %s is not a folder", *each);
-  }
-  for (char **each = user_files; *each; each++) {
-    if (access(*each, R_OK) != 0) fail_usage("--debug-file: cannot read %s: %s", *each, g_strerror(errno));
-    g_autoptr(GArray) slices = macho_open(*each);
-    if (!slices->len && !g_file_test(*each, G_FILE_TEST_IS_DIR))
-      fail_usage("--debug-file: %s is not a program, library or dSYM bundle", *each);
-  }
+bool is_debug_file(const char *path) {
+  g_autoptr(GArray) slices = macho_open(path);
+  return slices->len || g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
 static const macho_slice *slice_of(const GArray *slices, const capture_module *module) {

@@ -10,14 +10,13 @@
 #include <zlib.h>
 
 #include "cli/message.h"
+#include "cli/report/debug_paths.h"
 #include "cli/report/module_names.h"
 #include "cli/report/progress.h"
 #include "cli/report/words.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
-static char **user_folders;
-static char **user_files;
 static GHashTable *user_path_by_build_id;  // filled at first need, as walking the folders takes time
 
 static Elf *open_descriptor(int descriptor) {
@@ -199,18 +198,11 @@ Dwarf *debug_files_read_dwarf(Elf *debug) {
   return NULL;
 }
 
-void debug_files_configure(const char *folders, const char *files) {
-  user_folders = split_list(folders);
-  user_files = split_list(files);
-  for (char **each = user_folders; *each; each++) {
-    if (!g_file_test(*each, G_FILE_TEST_IS_DIR)) fail_usage("--debug-dir: %s is not a folder", *each);
-  }
-  for (char **each = user_files; *each; each++) {
-    if (access(*each, R_OK) != 0) fail_usage("--debug-file: cannot read %s: %s", *each, g_strerror(errno));
-    Elf *file = open_elf(*each);
-    if (!file) fail_usage("--debug-file: %s is not a program, library or debug file", *each);
-    elf_end(file);
-  }
+bool is_debug_file(const char *path) {
+  Elf *file = open_elf(path);
+  bool opened = file;
+  elf_end(file);
+  return opened;
 }
 
 void debug_files_name_strangers(const capture *from) {

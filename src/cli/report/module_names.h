@@ -6,9 +6,8 @@
 
 typedef struct module_names module_names;
 
-// Sets where to look beyond the usual places. Each is a list with colons between its items, or NULL.
-// Ends the process if one cannot be used.
-void debug_files_configure(const char *folders, const char *files);
+// Whether the file can be given as --debug-file.
+bool is_debug_file(const char *path);
 
 // Tells the user of each configured file that belongs to none of this capture's modules.
 void debug_files_name_strangers(const capture *from);

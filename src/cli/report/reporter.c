@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "cli/report/module_names.h"
+#include "cli/report/debug_paths.h"
 #include "cli/report/output.h"
 #include "cli/report/progress.h"
 #include "cli/report/words.h"
