@@ -24,7 +24,7 @@ ALWAYS_INLINE void *serve_alloc(size_t size) {
 
 ALWAYS_INLINE void *serve_alloc_zeroed(size_t size) {
   if (likely(served_by == BY_HEAP)) return or_no_memory(heap_alloc_zeroed(size));
-  if (served_by == BY_TRACKER) return track_alloc(size);
+  if (served_by == BY_TRACKER) return track_alloc_zeroed(size);
   return served_by == BY_CHECKER ? check_alloc_zeroed(size) : forgive_alloc(size);
 }
 

@@ -94,8 +94,10 @@ static VKAPI_ATTR void VKAPI_CALL destroy(void *object, const VkAllocationCallba
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *what) {
+  PFN_vkQueuePresentKHR next = onward_of(queue).present;
+  if (!next) return VK_ERROR_DEVICE_LOST;
   uint64_t began_ns = relay_begin_presenting();
-  VkResult result = onward_of(queue).present(queue, what);
+  VkResult result = next(queue, what);
   const void *swapchain = what->swapchainCount ? (const void *)(uintptr_t)what->pSwapchains[0] : NULL;
   relay_end_presenting("vkQueuePresentKHR", swapchain, began_ns);
   return result;

@@ -73,19 +73,26 @@ static void rewrite_record(const placement *old, void *block, size_t size, stack
 
 // --- Allocating
 
-static NOINLINE void *take_from_heap(size_t size, size_t alignment, stack_id stack) {
+#define UNZEROED_BYTES_MIN MIB
+
+static NOINLINE void *take_from_heap(size_t size, size_t alignment, stack_id stack, bool zeroed) {
   uint64_t began = frames_begin_slow_path();
   char *block = heap_alloc_aligned(with_extra(size), alignment);
   frames_end_slow_path(began);
   if (unlikely(!block)) return no_memory();
   placement place = placement_of(block);
-  memset(block, 0, place.big ? min_size(size, place.big->size - place.big->zero_tail) : size);
+  if (zeroed) memset(block, 0, place.big ? min_size(size, place.big->size - place.big->zero_tail) : size);
   write_record(&place, block, size, stack);
   return block;
 }
 
 static NOINLINE void *alloc_slowly(size_t size, size_t alignment, stack_id stack) {
-  return wipe_stack(take_from_heap(size, alignment, stack));
+  return wipe_stack(
+      take_from_heap(size, alignment, stack, size < UNZEROED_BYTES_MIN || !frames.spares_big_blocks));
+}
+
+static NOINLINE void *alloc_big_zeroed(size_t size, stack_id stack) {
+  return wipe_stack(take_from_heap(size, MIN_ALIGNMENT, stack, true));
 }
 
 // Makes no call once it has the block, and so leaves no copy of the pointer on the stack.
@@ -104,6 +111,12 @@ ALWAYS_INLINE void *alloc_for(size_t size, stack_id stack) {
 NOINLINE void *track_alloc(size_t size) {
   os_frame caller = OS_CALLER();
   return alloc_for(size, stacks_current(&caller));
+}
+
+NOINLINE void *track_alloc_zeroed(size_t size) {
+  os_frame caller = OS_CALLER();
+  stack_id stack = stacks_current(&caller);
+  return likely(size < UNZEROED_BYTES_MIN) ? alloc_for(size, stack) : alloc_big_zeroed(size, stack);
 }
 
 void *track_alloc_aligned(size_t size, size_t alignment, const os_frame *caller) {

@@ -1,5 +1,6 @@
 // The malloc family while tracking: each call keeps the block's record up to date. New bytes are zeroed,
-// since a pointer left over from an earlier block would make a lost one look reachable.
+// since a pointer left over from an earlier block would make a lost one look reachable. While frames alone
+// are asked for, malloc spares big blocks: zeroing those would change the times that are being measured.
 // Any thread may call. A failure gives NULL and sets errno.
 
 #pragma once
@@ -9,8 +10,9 @@
 #include "os/machine.h"
 #include "track/record.h"
 
-// These two record their caller's stack, so reach them by tail calls.
+// These three record their caller's stack, so reach them by tail calls.
 void *track_alloc(size_t size);
+void *track_alloc_zeroed(size_t size);
 void *track_resize(void *block, size_t size);
 
 // `alignment` is a power of two.

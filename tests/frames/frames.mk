@@ -3,7 +3,7 @@
 FRAMED := $(BUILD)/tests/frames
 FRAMED_FLAGS = $(TEST_FLAGS) -O1 -g -fno-optimize-sibling-calls -fno-builtin
 frames_FIXTURES = $(addprefix $(FRAMED)/,growth_hitch scenes scenes-now host sdl1 sdl2 sdl2.so sdl_found gl overlay.so \
-  tick.so ticker.so engine)
+  tick.so ticker.so engine) $(DROPIN_CASES)
 
 frames_test_SOURCES := src/capture/frame_times.c $(addprefix src/track/frames/,signs.c trend.c)
 

@@ -107,6 +107,11 @@ test_an_engine_ends_frames_and_its_mark_wins() {
   assert_frames ph_frame_mark 10
 }
 
+test_a_big_calloc_is_zeroed_although_a_big_malloc_is_not() {
+  scene big_calloc
+  assert_report '.process | [.status, .allocations]' '[0,16]'
+}
+
 test_a_child_of_fork_has_only_its_own_frames() {
   run "$POOLHALL" frames --frame-at getpgrp --json %p.json -- "$FRAMED/scenes" forks 20
   assert_equal "$(jq -sc 'map(.frames.count) | sort' ./*.json)" '[7,20]'
@@ -135,6 +140,8 @@ test_top_shows_a_running_game_and_a_signal_still_gives_the_report() {
     sleep 0.2
   done
   assert_matches "$stdout" 'ended by getpgrp.*Growing.*grows_steadily.*Allocations.*grows_steadily.*Live.*grows_steadily'
+  # 1000 bytes a frame, at no more than 1000 frames a second.
+  assert_matches "$stdout" $'Growing, a second\n +[0-9]{2,3},[0-9]{3} bytes  grows_steadily'
   kill "$game"
   wait "$game" || true
   assert_report '[.process.ending, (.growing[] | name)]' '["signal","grows_steadily"]'

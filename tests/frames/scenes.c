@@ -147,6 +147,16 @@ static void idle(void) {
   }
 }
 
+static void big_calloc(void) {
+  enum { BYTES = 3 << 20 };
+  for (int round = 0; round < 8; round++) {
+    free(filled(BYTES));
+    char *block = calloc(BYTES, 1);
+    if (block[0] || memcmp(block, block + 1, BYTES - 1) != 0) exit(1);
+    free(block);
+  }
+}
+
 static void forks(void) {
   idle();
   frames = 7;
@@ -182,6 +192,7 @@ int main(int count, char **arguments) {
   SCENE(causes);
   SCENE(threads);
   SCENE(idle);
+  SCENE(big_calloc);
   SCENE(forks);
   SCENE(endless);
   SCENE(probes);

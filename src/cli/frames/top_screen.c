@@ -5,7 +5,7 @@
 #include "cli/report/text_play.h"
 #include "cli/report/text_stack.h"
 
-enum { LABEL_COLUMNS = 14, SECTIONS = 3 };
+enum { LABEL_COLUMNS = 14, SECTIONS = 3, SITES_NAMED = 100 };
 
 static const capture_period *period_from_end(const play_findings *play, guint back) {
   return &g_array_index(play->timeline, capture_period, play->timeline->len - 1 - back);
@@ -70,11 +70,33 @@ static void put_frames(page *sheet, guint columns) {
            bytes_in_words(period_from_end(play, 0)->resident_bytes).text);
 }
 
+// Adds up the sites whose rows would read alike.
+static void merge_alike(const page *sheet, GArray *shares) {
+  g_autoptr(GHashTable) place_by_row = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  guint kept = 0;
+  for (guint index = 0; index < MIN(shares->len, SITES_NAMED); index++) {
+    share each = g_array_index(shares, share, index);
+    page row = *sheet;
+    row.text = g_string_new(NULL);
+    put_lead_and_caller(&row, site_at(sheet->found->from, each.site)->stack);
+    void *place = GUINT_TO_POINTER(kept);
+    if (g_hash_table_lookup_extended(place_by_row, row.text->str, NULL, &place)) {
+      amount_add(&g_array_index(shares, share, GPOINTER_TO_UINT(place)).size, each.size);
+    } else {
+      g_array_index(shares, share, kept) = each;
+      g_hash_table_insert(place_by_row, g_strdup(row.text->str), GUINT_TO_POINTER(kept++));
+    }
+    g_string_free(row.text, TRUE);
+  }
+  shares_sort(g_array_set_size(shares, kept));
+}
+
 // Each share's `bytes` is the figure, which `spell` puts into words.
 static void put_section(page *sheet, const char *title, GArray *shares, words (*spell)(uint64_t),
                         guint rows) {
   enum { FIGURE_COLUMNS = 15 };
   shares_sort(shares);
+  merge_alike(sheet, shares);
   end_line(sheet);
   put(sheet, STRONG, "%s", title);
   put_line(sheet, PLAIN, "%s", shares->len ? "" : ": nothing");

@@ -56,15 +56,17 @@ static bool find_climb(const uint64_t *points, guint count, climb *found) {
          second_half > deepest_fall(points, count);
 }
 
-// In proportion, where the frame is inside a period.
+// In proportion, where the frame is inside a period or, in a glance, between two.
 static double start_of_frame_ns(const GArray *timeline, uint64_t frame) {
   if (!timeline->len) return 0;
   const capture_period *period = (const capture_period *)timeline->data;
   for (guint count = timeline->len; count > 1; count -= count / 2) {
     if (period[count / 2].id - 1 <= frame) period += count / 2;
   }
-  return (double)period->start_ns +
-         (double)period->duration_ns * (double)(frame - (period->id - 1)) / (double)MAX(period->frames, 1);
+  bool is_last = period + 1 == (const capture_period *)timeline->data + timeline->len;
+  double ns = is_last ? (double)period->duration_ns : (double)period[1].start_ns - (double)period->start_ns;
+  uint64_t frames = is_last ? period->frames : period[1].id - period->id;
+  return (double)period->start_ns + ns * (double)(frame - (period->id - 1)) / (double)MAX(frames, 1);
 }
 
 static void add_if_growing(GArray *growing, const capture *from, const play_findings *play,

@@ -234,6 +234,7 @@ bool frames_start(const option_values *options) {
   recorder.budget_ns = options->frame_budget;
   if (options->frame_at) strncpy(recorder.named_call, options->frame_at, NAME_BYTES - 1);
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
+  frames.spares_big_blocks = !options->leaks;
   frames.on = true;
   return true;
 }

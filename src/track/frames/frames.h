@@ -11,7 +11,8 @@
 
 // Every call reads these, and only the end of a frame writes them.
 typedef struct {
-  _Alignas(CACHE_LINE_BYTES) bool on;  // written at start
+  _Alignas(CACHE_LINE_BYTES) bool on;  // these two are written at start
+  bool spares_big_blocks;              // from being zeroed
   _Atomic uint64_t start_tick;
   _Atomic uint64_t slice_end_tick;  // or never, once a sign has come
 } frame_clock;

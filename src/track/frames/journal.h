@@ -6,7 +6,7 @@
 #include "os/os.h"
 #include "track/frames/ledger.h"
 
-enum { JOURNAL_EVENTS = 1024 };
+enum { JOURNAL_EVENTS = 256 };
 
 typedef struct journal {
   _Atomic uint32_t written;  // by its thread

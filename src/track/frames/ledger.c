@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "os/os.h"
 #include "track/frames/memory.h"
 
 enum { SHELF_BITS = 10, SHELF_SITES = 1 << SHELF_BITS, SHELF_COUNT = 1 << (STACK_ID_BITS - SHELF_BITS) };
@@ -25,7 +26,13 @@ ledger_site *ledger_find(stack_id stack) {
 }
 
 COLD static ledger_site *add_shelf(stack_id stack) {
-  ledger.shelves[stack >> SHELF_BITS] = frames_memory_take(SHELF_SITES * sizeof(ledger_site));
+  size_t bytes = SHELF_SITES * sizeof(ledger_site);
+  ledger_site *shelf = ledger.shelves[stack >> SHELF_BITS] = frames_memory_take(bytes);
+  // A site is read before it is written, which would fault each page twice. A small program stays on one
+  // shelf.
+  if (shelf && stack >= SHELF_SITES)
+    os_populate((void *)round_up((uintptr_t)shelf, os_page_size()),
+                round_down(bytes - os_page_size(), os_page_size()));
   return ledger_find(stack);
 }
 

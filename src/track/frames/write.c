@@ -114,6 +114,17 @@ static void write_leading_sites(job *self) {
   }
 }
 
+// Of the earlier ones, a glance has only enough to tell when each point of a trend was.
+static void write_periods(capture_writer *writer, const frame_history *past, bool glance) {
+  size_t count = past->state.period_count;
+  size_t latest = glance ? excess(count, GLANCED_PERIODS) : 0;
+  size_t stride = latest / GLANCED_PERIODS + 1;
+  for (size_t index = 0; index < count; index++) {
+    if (index >= latest || index <= 1 || index % stride == 0)
+      capture_write_period(writer, &past->periods[index]);
+  }
+}
+
 static void write_play(const job *self) {
   const frames_view *view = &self->view;
   const history_state *state = &view->past->state;
@@ -144,11 +155,9 @@ static void write_notes(const frames_output *out, const frames_view *view) {
 void frames_write(const frames_output *out, bool glance) {
   job self = {.out = out, .view = frames_look(), .glance = glance};
   const frame_history *past = self.view.past;
-  size_t period_count = past->state.period_count;
   write_play(&self);
   write_notes(out, &self.view);
-  for (size_t index = glance ? excess(period_count, GLANCED_PERIODS) : 0; index < period_count; index++)
-    capture_write_period(out->writer, &past->periods[index]);
+  write_periods(out->writer, past, glance);
   for (size_t index = 0; !glance && index < past->state.worst_count; index++)
     write_worst(&self, &past->worst[index]);
   if (past->state.count) (glance ? write_leading_sites : write_notable_sites)(&self);
