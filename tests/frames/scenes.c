@@ -38,7 +38,8 @@ static void pop(node **list, int count) {
 
 // --- Only the sites named grows_ do.
 
-static node *lists[8];
+enum { LIST_COUNT = 8 };
+static node *lists[LIST_COUNT];
 static void *array;
 
 // clang-format off
@@ -71,7 +72,7 @@ static void trends(void) {
     for (int each = rand_r(&seed) % 8; each >= 0; each--) wavering();
     end_frame();
   }
-  for (size_t each = 0; each < sizeof lists / sizeof *lists; each++) pop(&lists[each], -1);
+  for (size_t each = 0; each < LIST_COUNT; each++) pop(&lists[each], -1);
   free(array);
 }
 

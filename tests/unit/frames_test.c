@@ -81,6 +81,7 @@ static void each_point_of_a_trend_is_the_least_over_its_frames(void **state) {
       live[frame] = frame < 2 ? frame + 1 : rand_r(&seed) % round ? before : (uint64_t)rand_r(&seed) % 1000;
       if (live[frame] != before || frame == count - 1) trend_note(&trend, frame, before, live[frame]);
     }
+    if (!trend.history) abort();
     unsigned shift = trend_shift(count - 1);
     assert_int_equal(trend.history->filled, ((count - 1) >> shift) + 1);
     for (size_t point = 0; point < trend.history->filled; point++) {
