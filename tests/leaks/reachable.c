@@ -7,7 +7,7 @@
 
 enum { PAGE_BYTES = 4096, STACK_BYTES = 1 << 18 };
 
-static void *volatile global, *volatile interior, *volatile empty;
+static void *volatile global, *volatile interior, *volatile empty, *volatile empty_array;
 static _Thread_local void *volatile local;
 static sem_t ready;
 
@@ -17,6 +17,7 @@ FRAME void keep_in_variables(void) {
   char *whole = malloc(1003);
   interior = whole + 1002;
   empty = malloc(0);
+  empty_array = (size_t *)calloc(1, sizeof(size_t)) + 1;  // as from new T[0]
   pthread_key_t key;
   pthread_key_create(&key, NULL);
   pthread_setspecific(key, malloc(1004));

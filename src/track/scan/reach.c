@@ -30,6 +30,12 @@ typedef struct {
   block_place head;
 } flood;
 
+// `new T[0]` gives the address after the count of its elements.
+static bool ends_empty_array(const block_row *row, uint32_t slot, size_t offset) {
+  return offset == sizeof(size_t) && offset == row_size(row, slot) &&
+         !*(const any_word *)row_contents(row, slot);
+}
+
 ALWAYS_INLINE void follow(flood *self, uintptr_t pointer) {
   const block_row *row = &self->blocks->rows[self->last_row];
   if (pointer - row->start >= row->end - row->start) {
@@ -45,7 +51,7 @@ ALWAYS_INLINE void follow(flood *self, uintptr_t pointer) {
   uint8_t *state = &row->states[slot];
   if (!(self->from >> *state & 1)) return;
   size_t offset = pointer - row_contents(row, slot);
-  if (offset && offset >= row_size(row, slot)) return;
+  if (offset && offset >= row_size(row, slot) && !ends_empty_array(row, slot, offset)) return;
   // An int of 0 stored over half of an old pointer can land in any block that spans a multiple of 4 GiB.
   if (unlikely(!(uint32_t)pointer) && offset > self->aligning_bytes) return;
   *state = (uint8_t)self->to;
