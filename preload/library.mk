@@ -6,7 +6,11 @@ LIBRARY := $(BUILD)/libpoolhall.so
 SONAME := libpoolhall.so.$(firstword $(subst ., ,$(VERSION)))
 HEAP_SOURCES := $(wildcard src/os/*.c src/os/linux/*.c src/options/*.c src/heap/*.c)
 LIBRARY_SOURCES := $(HEAP_SOURCES) $(wildcard preload/*.c src/capture/*.c src/engine/*.c src/track/*.c src/track/*/*.c)
-LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/library/%.o)
+# What every process runs is linked first, so that its code and its data lie in few pages.
+FIRST_SOURCES := src/engine/allocator.c $(addprefix preload/,start.c malloc.c tagged.c ending.c) src/os/lock.c \
+  $(addprefix src/os/linux/,libc.c memory.c process.c thread.c $(PROCESSOR).c) \
+  $(wildcard src/options/*.c src/heap/*.c) preload/signals.c
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/library/%.o,$(FIRST_SOURCES) $(filter-out $(FIRST_SOURCES),$(LIBRARY_SOURCES)))
 
 # The wrappers of dlopen and syscall must end in tail calls, so the library is always optimised.
 LIBRARY_FLAGS := -O2 -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt -fcf-protection=none \

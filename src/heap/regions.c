@@ -19,9 +19,10 @@ static void place_margin(char *base, bool zero) {
 
 // A region that meets another takes over the margin between them.
 static void add_region(char *base, size_t size) {
+  // The first has no neighbours, and looking would cost every process two page faults.
+  run *before = pages.mapped ? pages_ending_at(base, RUN_MARGIN) : NULL;
+  run *after = pages.mapped ? pages_starting_at(base + size, RUN_MARGIN) : NULL;
   pages.mapped += size;
-  run *before = pages_ending_at(base, RUN_MARGIN);
-  run *after = pages_starting_at(base + size, RUN_MARGIN);
   if (!after) {
     size -= os_page_size();
     place_margin(base + size, true);

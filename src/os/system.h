@@ -44,10 +44,11 @@
 
 // The assembler does it, because libc may declare the name with attributes that the function must not have.
 #define OS_WRAP(name, function) __asm__(".globl " #name "\n.set " #name ", " #function)
-#define OS_NEXT(name)                                        \
-  ({                                                         \
-    static _Atomic(void *) next_##name;                      \
-    (__typeof__(name) *)os_next_symbol(&next_##name, #name); \
+#define OS_NEXT(name)                                                 \
+  ({                                                                  \
+    static AT_HAND _Atomic(void *) next_##name;                       \
+    static AT_HAND char name_of_##name[] = #name;                     \
+    (__typeof__(name) *)os_next_symbol(&next_##name, name_of_##name); \
   })
 
 #endif

@@ -17,7 +17,8 @@ FRAME void keep_in_variables(void) {
   char *whole = malloc(1003);
   interior = whole + 1002;
   empty = malloc(0);
-  empty_array = (size_t *)calloc(1, sizeof(size_t)) + 1;  // as from new T[0]
+  size_t *count = calloc(1, sizeof *count);
+  empty_array = count + 1;  // as from new T[0]
   pthread_key_t key;
   pthread_key_create(&key, NULL);
   pthread_setspecific(key, malloc(1004));
