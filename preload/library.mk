@@ -35,7 +35,7 @@ $(BUILD)/library/%.o: %.c preload/library.mk
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LIBRARY_FLAGS) -MMD -c $< -o $@
 
 # This library has a dlopen of its own.
-$(LIBRARY): $(LIBRARY_OBJECTS) $(OLD_GLIBC_OBJECTS) preload/exports.map
+$(LIBRARY): $(LIBRARY_OBJECTS) $(OLD_GLIBC_OBJECTS) $(BUILD)/library/preload/old_glibc/atfork.o preload/exports.map
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LIBRARY_LINK_FLAGS) -Wl,-soname,$(SONAME) $(filter %.o,$^) -o $@ \
 	  $(filter-out %=dlopen,$(OLD_GLIBC_FLAGS))
 	ln -sf $(@F) $(@D)/$(SONAME)

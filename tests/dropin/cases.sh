@@ -3,7 +3,7 @@
 # DROPIN_LIBRARY=PATH tries another allocator, and DROPIN_LIBRARY=glibc none.
 . "$(dirname -- "${BASH_SOURCE[0]}")/../lib.sh"
 
-readonly CASE_TIME_LIMIT=30
+readonly CASE_TIME_LIMIT=${CASE_TIME_LIMIT:-30}
 
 # run_dropin_case SOURCE [NAME=VALUE]...: a line "// environment: ..." in the case adds to the variables.
 run_dropin_case() {

@@ -8,7 +8,7 @@ family=(malloc free calloc realloc reallocarray posix_memalign aligned_alloc mem
 other_aliases=(cfree __libc_{reallocarray,mallinfo,mallopt} __posix_memalign)
 # Each of these changes every program that we are loaded into, so a new one is added here on purpose.
 wrappers=(_exit _Exit sigaction signal bsd_signal sysv_signal __sysv_signal sigset
-  pthread_create thrd_create dlopen dlmopen dlvsym capset _Fork clone prctl syscall unshare setns)
+  pthread_create thrd_create dlopen dlmopen dlvsym capset _Fork clone prctl syscall unshare setns __register_atfork)
 # What libpoolhall-frames.so calls.
 own=(poolhall_frame_sign)
 
