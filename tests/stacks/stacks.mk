@@ -14,4 +14,4 @@ FRAME_BYTES.small := 256
 FRAME_BYTES.large := 1024
 $(STACKS_PLUGINS): $(UNIT)/stacks_plugin_%.so: tests/stacks/plugin.c
 	@mkdir -p $(@D)
-	$(CC) $(TEST_FLAGS) $(CFLAGS) $(STACKS_FLAGS) -DFRAME_BYTES=$(FRAME_BYTES.$*) -shared -Wl,--build-id -o $@ $<
+	$(CC) $(TEST_FLAGS) $(CFLAGS) $(STACKS_FLAGS) -DFRAME_BYTES=$(FRAME_BYTES.$*) -shared -Wl,--build-id=sha1 -o $@ $<
