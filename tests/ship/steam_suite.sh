@@ -60,6 +60,7 @@ test_the_containers_way_of_carrying_a_preload_works() {
   cp -a -- "$SCRATCH/host" run
   for width in 32 64; do
     found=$("$SCRATCH/inspect$width" "$entry")
+    assert_equal "$(POOLHALL_CHECK=1 POOLHALL_OUTPUT=/dev/null "$SCRATCH/inspect$width" "$entry")" "$found"
     found=$PWD/run${found#"$SCRATCH"}
     assert_equal "$(LD_PRELOAD=$found "$SCRATCH/inspect$width" 2>&1)" "$PWD/run$(library_of "$width" | sed "s|^$SCRATCH||")"
   done
