@@ -23,6 +23,17 @@ by_reallocarray by_valloc descend first_sized in_handler on_fiber with_overrun"
   assert_matches "$stderr" ' 0 of [0-9]+ remembered stacks differed'
 }
 
+test_snapshots_leave_a_sleeping_thread_asleep() {
+  mkfifo input output
+  "$POOLHALL" leaks -- "$GAME" wait <input >output &
+  exec 5>input
+  read -r game <output
+  for _ in {1..5}; do "$POOLHALL" snapshot -o now.capture "$game"; done
+  assert_contains "$("$POOLHALL" report now.capture)" 'old_game (pid'
+  exec 5>&-
+  wait $!
+}
+
 # assert_nearly ACTUAL REFERENCE: at most a twentieth less.
 assert_nearly() {
   (($1 * 20 >= $2 * 19)) || fail "$1 MiB, where glibc has $2"

@@ -16,6 +16,12 @@ static FRAME void *play(void *unused) {
   return unused;
 }
 
+static void *play_and_pause(void *unused) {
+  play(unused);
+  pause();
+  _exit(WRONG_STATUS);
+}
+
 static FRAME void shifted(size_t bytes) {
   __asm__ volatile("mov %%esp, %%esi; sub %0, %%esp; push $0; call *%1; mov %%esi, %%esp"
                    :
@@ -46,6 +52,10 @@ int main(int count, char **arguments) {
     pthread_join(start_thread(play, NULL), NULL);
     for (size_t bytes = 0; bytes < 16; bytes += 4) shifted(bytes);
     scrub();
+  } else if (strcmp(arguments[1], "wait") == 0) {
+    pthread_t sleeper = start_thread(play_and_pause, NULL);
+    dprintf(STDOUT_FILENO, "%d\n", getpid());
+    CHECK(getchar() == EOF && pthread_tryjoin_np(sleeper, NULL) != 0);
   } else if (strcmp(arguments[1], "map") == 0) {
     LOSE(1);
     printf("%zu\n", largest_mapping_mib());
