@@ -2,6 +2,7 @@
 # What the suites of installed copies share.
 . "$(dirname -- "${BASH_SOURCE[0]}")/../leaks/planted.sh"
 
+# shellcheck disable=SC2034 # the suites use it
 VERSION=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
 
 # make_here ARGUMENT...: in this checkout.
