@@ -174,4 +174,12 @@ test_suppressions_and_the_exit_code_apply() {
   assert_status 0
 }
 
+test_abort_says_that_it_heeds_no_suppression() {
+  ulimit -c 0
+  echo 'double-free:second_free' >rules
+  check --abort --suppressions rules -- "$programs/misuse" double
+  assert_status 134
+  assert_contains "$stderr" 'even if a suppression covers it'
+}
+
 run_tests

@@ -65,6 +65,25 @@ test_node_passes_buffers_between_workers() {
       console.log(String(Buffer.concat(packed.map(p => zlib.gunzipSync(p))).reduce((a, b) => a + b, 0))))'
 }
 
+test_luajit_calls_malloc_from_compiled_code() {
+  cat >traces.lua <<'END'
+local ffi = require "ffi"
+ffi.cdef "void *malloc(size_t); void free(void *);"
+local sum = 0
+for i = 1, 100000 do
+  local block = ffi.cast("int *", ffi.C.malloc(48))
+  block[0] = i
+  sum = sum + block[0]
+  ffi.C.free(block)
+end
+for _ = 1, arg[1] or 0 do ffi.C.malloc(48) end
+print(sum)
+END
+  expect_output 5000050000 luajit traces.lua
+  run env -u POOLHALL_SPOOL -u POOLHALL_CHECK "$POOLHALL" leaks -- luajit traces.lua 1000
+  assert_contains "$stderr" 'lost from generated code at 0x'
+}
+
 test_git_commits_packs_and_clones() {
   unset "${!GIT_@}"
   export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_SYSTEM=/dev/null

@@ -151,6 +151,18 @@ test_no_report_is_no_pass() {
   assert_contains "$stderr" 'left no report'
 }
 
+test_a_launchers_game_with_its_own_malloc_is_no_pass() {
+  echo 'void *malloc(unsigned long size) { return 0; } int main(void) { return 0; }' | cc -rdynamic -x c - -o own
+  run "$POOLHALL" leaks --error-exitcode 23 -- sh -c './own; ./own; exec ./own'
+  assert_status 23
+  assert_equal "$(grep -c '^poolhall: own (pid' <<<"$stderr")" 1
+  assert_contains "$stderr" 'no allocation reached poolhall'
+  assert_matches "$stderr" 'left out 2 processes .*/own brings its own malloc'
+  # shellcheck disable=SC2016
+  run "$POOLHALL" leaks --error-exitcode 23 -- sh -c './own; "$ACTOR" exit 0; true'
+  assert_status 0
+}
+
 test_nothing_is_left_in_the_temporary_folder() {
   mkdir temporary
   TMPDIR=temporary "$POOLHALL" leaks --output text -- "$ACTOR" chdir / fork

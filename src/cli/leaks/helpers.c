@@ -15,7 +15,7 @@ bool is_helper(const char *program) {
       " rm ln mkdir rmdir mkfifo mktemp touch chmod chown cmp diff tar gzip md5sum sha1sum sha256sum id "
       "whoami"
       " uname arch hostname nproc getconf getent getopt locale ldconfig ps pgrep pidof kill tty stty tput ip"
-      " mcookie xauth xkbcomp Xvfb xrandr xdpyinfo xset zenity ";
+      " findmnt mcookie xauth xkbcomp Xvfb xrandr xdpyinfo xset zenity ";
   g_autofree char *word = g_strconcat(" ", file_name_of(program), " ", NULL);
   return starts_with_any(program, folders) && strstr(names, word);
 }

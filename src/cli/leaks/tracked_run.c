@@ -8,6 +8,7 @@
 #include "cli/leaks/helpers.h"
 #include "cli/leaks/spool.h"
 #include "cli/message.h"
+#include "cli/program.h"
 #include "cli/report/output.h"
 #include "cli/report/reporter.h"
 #include "cli/report/words.h"
@@ -17,12 +18,22 @@ typedef struct {
   const reporter *how;
   guint reported;
   bool found_bad, failed;
-  bool first_ended;  // the process that we started has left a capture
+  bool saw_a_heap, missed_a_heap;  // of some process that is no helper
+  bool first_ended;                // the process that we started has left a capture
   bool plain_names_taken;
   capture *first_if_helper;  // reported only if no game turns up
   capture_process busiest;   // of the others, which takes the plain names if the first does not
   guint helper_count;
+  guint unseen_count;  // other processes that had a malloc of their own
+  char *unseen_cause;  // for the latest of them
 } session;
+
+// Gives why none of the process's blocks could reach us, or NULL. A launcher's game shows this only now.
+static char *why_unseen(const capture *from) {
+  char *cause = NULL;
+  if (capture_is_blank(from)) program_inspect(capture_program(from)->path.bytes, &cause);
+  return cause;
+}
 
 static void deliver(session *run, const capture *from, naming names) {
   if (names != NAME_IF_ASKED && !run->how->options.output) fputc('\n', stderr);
@@ -43,11 +54,19 @@ static void take_capture(capture *arrived, void *context) {
   g_autoptr(capture) from = arrived;
   bool is_first = from->process->parent_pid == (uint64_t)getpid() && !from->process->forked;
   bool helper = is_helper(capture_program(from)->path.bytes);
+  g_autofree char *unseen = helper ? NULL : why_unseen(from);
   run->first_ended |= is_first;
+  run->saw_a_heap |= !unseen && !helper;
+  run->missed_a_heap |= unseen != NULL;
   if (helper && is_first && !run->first_if_helper) {
     run->first_if_helper = g_steal_pointer(&from);
   } else if (helper && !run->how->options.full) {
     run->helper_count++;
+    deliver(run, from, NAME_IF_ASKED);
+  } else if (unseen && !is_first && !run->how->options.full) {
+    run->unseen_count++;
+    g_free(run->unseen_cause);
+    run->unseen_cause = g_steal_pointer(&unseen);
     deliver(run, from, NAME_IF_ASKED);
   } else {
     if (!helper && is_busier(from->process, &run->busiest)) run->busiest = *from->process;
@@ -111,6 +130,15 @@ static void anchor_paths(const option_values *options) {
   }
 }
 
+// Rules match names, and those are looked up only after the process has stopped.
+static void warn_if_abort_ignores_rules(const reporter *how) {
+  for (guint index = 0; how->options.abort && index < how->rules->len; index++) {
+    if (g_array_index(how->rules, rule, index).subject != RULE_ERROR) continue;
+    say("--abort stops at the first error even if a suppression covers it");
+    return;
+  }
+}
+
 static void explain_silence(const char *program, int status) {
   if (WIFSIGNALED(status)) {
     say("%s left no report: it was killed by SIG%s", program, sigabbrev_np(WTERMSIG(status)));
@@ -126,6 +154,7 @@ void tracked_run(const char *mode, char **command, char **settings) {
   session run = {.how = reporter_start((char *[]){(char *)mode, NULL})};
   const option_values *options = &run.how->options;
   check_paths(options);
+  warn_if_abort_ignores_rules(run.how);
   anchor_paths(options);
   spool *box = spool_open(take_capture, &run);
   g_setenv(OPTION_PREFIX "SPOOL", spool_folder(box), TRUE);
@@ -138,12 +167,18 @@ void tracked_run(const char *mode, char **command, char **settings) {
   if (run.helper_count)
     say("left out %s; --full reports on them too",
         count_in_words(run.helper_count, "shell or helper process").text);
+  if (run.unseen_count) {
+    say("left out %s that could not be seen into: %s", count_in_words(run.unseen_count, "process").text,
+        run.unseen_cause);
+    g_free(run.unseen_cause);
+  }
   bool never_ran = WIFEXITED(status) && WEXITSTATUS(status) >= FIRST_SHELL_FAILURE;
   if (!run.first_ended && !never_ran) explain_silence(command[0], status);
 
   if (WIFEXITED(status) && options->error_exitcode && run.found_bad) exit((int)options->error_exitcode);
   // Success must not stand for a check that was never made, or a file that is not there.
-  if (status == 0 && options->error_exitcode && !run.reported) exit((int)options->error_exitcode);
+  bool checked = run.reported && (run.saw_a_heap || !run.missed_a_heap);
+  if (status == 0 && options->error_exitcode && !checked) exit((int)options->error_exitcode);
   if (status == 0 && run.failed) exit(EXIT_FAILURE);
   launch_exit_like(status);
 }

@@ -73,3 +73,8 @@ frame_cursor frames_of(const capture *from, uint64_t stack);
 
 // Takes the next frame outwards, with its module as an index. Gives false after the last.
 bool frame_next(frame_cursor *cursor, capture_frame *frame);
+
+// Whether the process made no call that the library saw, and inherited no block.
+static inline bool capture_is_blank(const capture *from) {
+  return !from->process->allocations && from->site_table->len <= 1 && from->error_table->len <= 1;
+}

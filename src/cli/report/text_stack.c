@@ -45,15 +45,22 @@ static const source_frame *source_of(const view *stack, guint index) {
   return &which->source;
 }
 
+// As a JIT compiler makes: it lies in no file.
+static bool is_generated(const view *stack, guint index) {
+  return !call_at(stack, index)->frame.module;
+}
+
 static char *name_of(const view *stack, guint index) {
   const source_frame *source = source_of(stack, index);
+  if (is_generated(stack, index)) return g_strdup("generated code");
   if (!source->function) return address_of(stack, index);
   return g_strdup(stack->sheet->full ? source->function : source->brief);
 }
 
 static char *place_of(const view *stack, guint index, bool with_folder) {
   const source_frame *source = source_of(stack, index);
-  if (!source->file) return source->function ? address_of(stack, index) : g_strdup("");
+  if (!source->file)
+    return source->function || is_generated(stack, index) ? address_of(stack, index) : g_strdup("");
   const char *file = with_folder ? source->file : file_name_of(source->file);
   if (g_str_has_prefix(file, stack->sheet->folder)) file += strlen(stack->sheet->folder);
   return source->line ? g_strdup_printf("%s:%u", file, source->line) : g_strdup(file);

@@ -217,6 +217,9 @@ static void put_growth(page *sheet) {
 
 char **notes_in_words(const findings *found, bool full) {
   g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+  if (capture_is_blank(found->from))
+    g_strv_builder_add(
+        notes, "no allocation reached poolhall; if the program has its own malloc, nothing was checked");
   for (guint index = 1; index < found->from->note_table->len; index++)
     g_strv_builder_add(notes, note_at(found->from, index)->text.bytes);
   for (guint index = 1, shown = 0; index < found->from->module_table->len && (shown < 2 || full); index++) {
