@@ -104,6 +104,12 @@ test_double_free_across_threads() {
   assert_errors '[.kind, .freed[1].function]' 'double-free free_on_thread'
 }
 
+test_a_block_that_is_freed_while_another_thread_sweeps_it_is_no_error() {
+  scene freed-during-sweep --guard-pages=1000-1000
+  assert_status 0
+  assert_errors '[.kind]' ''
+}
+
 test_double_free_after_the_quarantine() {
   scene long-after --guard-pages=off
   assert_status 0

@@ -158,6 +158,37 @@ static void late_stale_read(void) {
   stale_read();
 }
 
+static pthread_barrier_t sweep_is_in_block;
+
+static void *free_when_told(void *block) {
+  pthread_barrier_wait(&sweep_is_in_block);
+  first_free(block);
+  return NULL;
+}
+
+static void *page_of(void *address) {
+  return (void *)((uintptr_t)address & -(uintptr_t)getpagesize());
+}
+
+// Stands in for a sweeping thread that loses its processor just as it has found a block live.
+static void stall_the_sweep(int number) {
+  (void)number;
+  faults_seen++;
+  mprotect(page_of(kept[0]), 1, PROT_READ | PROT_WRITE);
+  pthread_barrier_wait(&sweep_is_in_block);
+  usleep(100000);
+}
+
+static void freed_during_sweep(void) {
+  pthread_t thread;
+  pthread_barrier_init(&sweep_is_in_block, NULL, 2);
+  pthread_create(&thread, NULL, free_when_told, kept[0] = make_block(1000));
+  signal(SIGSEGV, stall_the_sweep);
+  mprotect(page_of(kept[0]), 1, PROT_NONE);
+  while (!faults_seen) free(malloc(16));
+  pthread_join(thread, NULL);
+}
+
 int main(int count, char **arguments) {
   (void)count;
   static const scene scenes[] = {
@@ -171,6 +202,7 @@ int main(int count, char **arguments) {
       {"patterns", patterns},
       {"leaks", leaks},
       {"forks", forks},
+      {"freed-during-sweep", freed_during_sweep},
       {"many-blocks", many_blocks},
       {"late-stale-read", late_stale_read},
   };

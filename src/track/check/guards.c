@@ -37,7 +37,13 @@ run *guards_map(size_t size, size_t alignment, guard_side side) {
 size_t guards_close(const checked *it) {
   size_t page = os_page_size();
   size_t data = data_bytes(it);
-  if (tracker_will_report()) os_protect(it->slot - page, data + 2 * page, false);
+  // A sweep that found the block live may still be reading its sentinels, and holds this lock until it is
+  // done.
+  thread_cache *cache;
+  if (tracker_will_report() && heap_tool_enter(&cache)) {
+    heap_tool_leave(cache);
+    os_protect(it->slot - page, data + 2 * page, false);
+  }
   return data + page;
 }
 
