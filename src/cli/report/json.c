@@ -5,7 +5,6 @@
 #include "cli/report/error_kinds.h"
 #include "cli/report/json_play.h"
 #include "cli/report/page.h"
-#include "cli/report/progress.h"
 #include "cli/report/text_error.h"
 #include "cli/report/words.h"
 
@@ -207,13 +206,22 @@ static json_object *new_totals(const findings *found) {
   return object;
 }
 
+typedef struct {
+  document *doc;
+  const GArray *list;
+  guint first;
+  entry_maker *make;
+} listing;
+
+static json_object *listed_entry(const void *context, guint index) {
+  const listing *self = context;
+  return self->make(self->doc, self->list, self->first + index);
+}
+
 static void write_list(document *doc, const char *key, const GArray *list, guint first, entry_maker *make) {
-  fprintf(doc->out, ",\n\"%s\":[", key);
-  for (guint index = first; index < list->len && !ferror(doc->out); index++) {
-    progress_show("writing JSON: %u of %u", index, list->len);
-    write_value(doc->out, index == first ? "\n" : ",\n", make(doc, list, index));
-  }
-  fputc(']', doc->out);
+  fprintf(doc->out, ",\n\"%s\"", key);
+  write_entries(doc->out, ":", &(listing){doc, list, first, make}, list->len - MIN(first, list->len),
+                listed_entry);
 }
 
 void write_json_report(FILE *out, const findings *found, const option_values *options,

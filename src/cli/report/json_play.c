@@ -1,6 +1,5 @@
 #include "cli/report/json_play.h"
 
-#include "cli/report/progress.h"
 #include "cli/report/text_play.h"
 
 typedef struct {
@@ -20,7 +19,8 @@ static json_object *new_site(const source *from, uint64_t site, amount size) {
   return object;
 }
 
-static json_object *new_growth(const source *from, guint index) {
+static json_object *new_growth(const void *context, guint index) {
+  const source *from = context;
   const play_findings *play = from->found->play;
   const growing_site *each = &g_array_index(play->growing, growing_site, index);
   json_object *object = new_site(from, each->held.site, each->held.size);
@@ -44,11 +44,13 @@ static json_object *new_use(const source *from, const capture_site_use *use) {
   return object;
 }
 
-static json_object *new_short_lived(const source *from, guint index) {
+static json_object *new_short_lived(const void *context, guint index) {
+  const source *from = context;
   return new_use(from, from->found->play->short_lived->pdata[index]);
 }
 
-static json_object *new_single_sized(const source *from, guint index) {
+static json_object *new_single_sized(const void *context, guint index) {
+  const source *from = context;
   return new_use(from, from->found->play->single_sized->pdata[index]);
 }
 
@@ -64,7 +66,8 @@ static json_object *new_culprit(const source *from, const culprit *each) {
   return object;
 }
 
-static json_object *new_hitch(const source *from, guint index) {
+static json_object *new_hitch(const void *context, guint index) {
+  const source *from = context;
   const findings *found = from->found;
   const hitch *slow = &g_array_index(found->play->hitches, hitch, index);
   g_autofree char *verdict = hitch_in_words(found->from, found->play, slow);
@@ -77,16 +80,6 @@ static json_object *new_hitch(const source *from, guint index) {
     json_object_array_add(sites, new_culprit(from, &g_array_index(slow->culprits, culprit, each)));
   set(object, "sites", sites);
   return object;
-}
-
-static void write_entries(FILE *out, const char *before, const source *from, guint count,
-                          json_object *(*make)(const source *, guint)) {
-  fprintf(out, "%s[", before);
-  for (guint index = 0; index < count && !ferror(out); index++) {
-    progress_show("writing JSON: %u of %u", index, count);
-    write_value(out, index ? ",\n" : "\n", make(from, index));
-  }
-  fputc(']', out);
 }
 
 // Leaves the object open.

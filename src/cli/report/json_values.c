@@ -1,5 +1,6 @@
 #include "cli/report/json_values.h"
 
+#include "cli/report/progress.h"
 #include "cli/report/words.h"
 
 json_object *text_or_null(const char *text) {
@@ -75,4 +76,13 @@ void write_value(FILE *out, const char *before, json_object *value) {
   fputs(before, out);
   fputs(json_object_to_json_string_ext(value, JSON_FORMAT), out);
   json_object_put(value);
+}
+
+void write_entries(FILE *out, const char *before, const void *context, guint count, entry_source *make) {
+  fprintf(out, "%s[", before);
+  for (guint index = 0; index < count && !ferror(out); index++) {
+    progress_show("writing JSON: %u of %u", index, count);
+    write_value(out, index ? ",\n" : "\n", make(context, index));
+  }
+  fputc(']', out);
 }

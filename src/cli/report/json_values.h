@@ -24,3 +24,7 @@ void set_time(json_object *object, const char *key, uint64_t ns);  // in millise
 
 // Writes `before` as it is, then the value, which it frees.
 void write_value(FILE *out, const char *before, json_object *value);
+
+// Writes `before`, then an array with an entry on each line. Only one entry is in memory at a time.
+typedef json_object *entry_source(const void *context, guint index);
+void write_entries(FILE *out, const char *before, const void *context, guint count, entry_source *make);
