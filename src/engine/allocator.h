@@ -1,5 +1,6 @@
 // What all allocators have in common: a name, a lock and a place in the list of them all.
-// The lock order: the list's, then one allocator's, then the heap's. No code of the game runs under any.
+// The lock order: the list's, then one allocator's, then the heap's. No code of the game runs under any,
+// and the tracker takes no stack under any: a fork takes the lock of its stacks before these.
 
 #pragma once
 
@@ -48,9 +49,6 @@ struct allocator {
   _Atomic size_t chunks;
   os_lock lock;  // guards each kind's list of chunks
 };
-
-// Statistics race with the fast paths, and put up with a stale answer.
-#define RACY __attribute__((no_sanitize("thread")))
 
 #define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 

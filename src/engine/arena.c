@@ -80,12 +80,9 @@ void *ph_arena_alloc_(ph_arena *handle, size_t size, size_t align) {
   if (!self) return NULL;
   if (!request_is_valid(&size, &align)) return count_failure(&self->base);
   void *block = ph_bump_(&handle->window, size, align);
-  while (!block) {
-    allocator_lock(&self->base);
-    block = pile_alloc(&self->blocks, size, align);
-    allocator_unlock(&self->base);
-    if (!block && !event_out_of_memory(&self->base, size)) break;
-  }
+  while (!block && !(block = pile_alloc(&self->blocks, size, align)) &&
+         event_out_of_memory(&self->base, size))
+    continue;
   tag_settle(self->base.tag);
   return block;
 }

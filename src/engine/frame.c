@@ -159,9 +159,7 @@ static char *claim(const frame *self, frame_buffer *buffer, struct ph_window_ *w
 static char *spill(frame *self, frame_buffer *buffer, struct ph_window_ *window, size_t size, size_t align) {
   if (self->max && !self->base.guarded) return NULL;
   size_t stretch = window ? SPILLED_STRETCH_BYTES : 0;
-  allocator_lock(&self->base);
   char *block = pile_alloc(&buffer->spill, size + stretch, align);
-  allocator_unlock(&self->base);
   if (block && window)
     *window = (struct ph_window_){(uintptr_t)block + size, (uintptr_t)block + size + stretch};
   return block;

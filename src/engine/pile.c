@@ -106,8 +106,7 @@ static bool make_room_for_entry(pile *self) {
   return true;
 }
 
-void *pile_alloc(pile *self, size_t size, size_t align) {
-  if (!self->owner->guarded) return carve(self, 0, size, align);
+static char *carve_guarded(pile *self, size_t size, size_t align, const watch_note *note) {
   uintptr_t base = (uintptr_t)self->owner->buffer;
   size_t plain_end = round_up(base + pile_bytes(self), align) - base + size;
   if ((self->max && plain_end > self->max) || !make_room_for_entry(self)) return NULL;
@@ -117,10 +116,19 @@ void *pile_alloc(pile *self, size_t size, size_t align) {
   if (!start) return NULL;
   guarded_block block = {start, size, guard, guard, NULL};
   guard_open(self->owner, block, false);
-  pile_entry *entry = &self->entries[self->entry_count++];
-  *entry = (pile_entry){.block = block, .end = pile_position(self), .plain_end = plain_end};
-  if (engine_watcher.tracker) engine_watcher.tracker->born(&entry->note, self->owner->label, start);
+  self->entries[self->entry_count++] =
+      (pile_entry){.block = block, .end = pile_position(self), .plain_end = plain_end, .note = *note};
   return start;
+}
+
+void *pile_alloc(pile *self, size_t size, size_t align) {
+  watch_note note = {0};
+  if (self->owner->guarded && engine_watcher.tracker)
+    engine_watcher.tracker->born(&note, self->owner->label, NULL);
+  allocator_lock(self->owner);
+  char *block = self->owner->guarded ? carve_guarded(self, size, align, &note) : carve(self, 0, size, align);
+  allocator_unlock(self->owner);
+  return block;
 }
 
 static void note_peak(pile *self) {
@@ -152,12 +160,7 @@ static bool resize_guarded_top(pile *self, const char *block, size_t size) {
 
 bool pile_resize_top(pile *self, char *block, size_t old_size, size_t size) {
   note_peak(self);
-  if (self->owner->guarded) {
-    allocator_lock(self->owner);
-    bool resized = resize_guarded_top(self, block, size);
-    allocator_unlock(self->owner);
-    return resized;
-  }
+  if (self->owner->guarded) return resize_guarded_top(self, block, size);
   uintptr_t start = (uintptr_t)block;
   if (!is_on_top(self, block, old_size) || size > end_of(self) - start) return false;
   self->window->at = start + size;

@@ -42,10 +42,10 @@ size_t pile_bytes(const pile *self);
 // Gives an empty pile its first chunk: the owner's buffer, or `size` bytes of which `prewarm` are faulted.
 bool pile_start(pile *self, size_t size, size_t prewarm);
 
-// The request is valid. NULL if there is no room. Call with the owner's lock.
+// The request is valid. NULL if there is no room. It takes the owner's lock, so threads may share this call.
 void *pile_alloc(pile *self, size_t size, size_t align);
 
-// Whether the newest block is this one and could be resized where it is.
+// Whether the newest block is this one and could be resized where it is. Hold no lock.
 bool pile_resize_top(pile *self, char *block, size_t old_size, size_t size);
 
 // Hold no lock.

@@ -76,14 +76,6 @@ static void *take_big(ph_tag *tag, size_t size, size_t align, bool zeroed) {
   return memset(taken->base, 0, zeroed ? taken->size - taken->pages->zero_tail : 0);
 }
 
-static ph_status free_big(void *block) {
-  chunk *holder = chunk_at(block);
-  if (holder->base != block) return PH_INTERIOR;
-  chunk_give(holder);
-  own_free(holder);
-  return PH_OK;
-}
-
 void *tag_take_block(ph_tag *tag, size_t size, size_t align, bool zeroed) {
   UNSANITIZED_SCOPE;
   size_t bytes = round_up(size + classes.padding, max_size(align, MIN_ALIGNMENT));
@@ -109,21 +101,31 @@ ph_tag *tag_of_block(const void *block, size_t *usable) {
   return allocator_is_tag(holder->owner) ? holder->owner->handle : NULL;
 }
 
-bool tag_free_block(void *block) {
+// False, having done nothing, for a pointer into a block.
+static bool give_block(ph_tag *tag, void *block) {
   UNSANITIZED_SCOPE;
-  size_t usable = 0;
-  ph_tag *tag = tag_of_block(block, &usable);
   // The call that a signal interrupted may hold any lock, so a handler's free is dropped.
-  if (!tag || unlikely(this_thread.busy)) return tag;
+  if (unlikely(this_thread.busy)) return true;
   const run *pages = page_map_span(block);
   if (pages->blocks) {
     size_class cls = pages->pool->tenant_class;
+    if (!span_has_block_at(pages, cls, block)) return false;
     give_small(tag, cls, block);
     tag_refund(tag, class_bytes(cls));
-  } else if (free_big(block) != PH_OK) {
-    event_unseen_misuse(&tag->base, PH_INTERIOR, block);
+    return true;
   }
+  chunk *holder = pages->tenant;
+  if (holder->base != block) return false;
+  chunk_give(holder);
+  own_free(holder);
   return true;
+}
+
+bool tag_free_block(void *block) {
+  size_t usable = 0;
+  ph_tag *tag = tag_of_block(block, &usable);
+  if (tag && !give_block(tag, block)) event_unseen_misuse(&tag->base, PH_INTERIOR, block);
+  return tag;
 }
 
 // --- The tag as a whole
@@ -194,7 +196,10 @@ ph_status ph_tag_free(void *block) {
     engine_watcher.tracker->tag_free(block);
     return PH_OK;
   }
-  return tag_free_block(block) ? PH_OK : chunk_blame_stranger(block);
+  size_t usable = 0;
+  ph_tag *tag = tag_of_block(block, &usable);
+  if (!tag) return chunk_blame_stranger(block);
+  return give_block(tag, block) ? PH_OK : event_misuse(&tag->base, PH_INTERIOR, block);
 }
 
 ph_tag *ph_tag_use(ph_tag *tag) {

@@ -161,10 +161,6 @@ static void relist_span(class_pool *pool, run *span, run_list *empty) {
   }
 }
 
-ALWAYS_INLINE size_t block_index(const run *span, const void *block) {
-  return (size_t)((uint64_t)((uintptr_t)block - (uintptr_t)span->base) * span->reciprocal >> 32);
-}
-
 static bool is_free(const run *span, size_t index) {
   return span->free_bits[index / WORD_BITS] >> index % WORD_BITS & 1;
 }

@@ -59,3 +59,12 @@ void class_pool_record_peaks(void);
 size_t class_pool_peak(size_class cls);
 
 void class_pool_visit_locks(os_lock_action *action);
+
+ALWAYS_INLINE size_t block_index(const run *span, const void *block) {
+  return (size_t)((uint64_t)((uintptr_t)block - (uintptr_t)span->base) * span->reciprocal >> 32);
+}
+
+static inline bool span_has_block_at(const run *span, size_class cls, const void *address) {
+  size_t index = block_index(span, address);
+  return index < span->blocks && span->base + index * class_bytes(cls) == address;
+}

@@ -57,8 +57,5 @@ run *heap_find_big_block(const void *base) {
 bool heap_owns(const void *address) {
   size_class cls = page_map_class(address);
   if (!cls) return run_is_tenants(page_map_run(address), address) || heap_find_big_block(address);
-  const run *span = page_map_span(address);
-  size_t offset = (size_t)((const char *)address - span->base);
-  size_t index = (size_t)((uint64_t)offset * span->reciprocal >> 32);
-  return index < span->blocks && index * class_bytes(cls) == offset;
+  return span_has_block_at(page_map_span(address), cls, address);
 }

@@ -3,6 +3,7 @@
 #include "heap/big_block.h"
 #include "heap/page_state.h"
 #include "heap/slow_call.h"
+#include "os/sanitizers.h"
 
 run *heap_big_block(const void *block) {
   run *found = pages_starting_at(block, RUN_BLOCK);
@@ -38,7 +39,7 @@ void heap_walk(heap_visitor *visit, void *context) {
 }
 
 // The record may be put to another use at any moment, until its pool is locked with a block taken from it.
-static void visit_span(const run *span, heap_run_visitor *visit, void *context) {
+RACY static void visit_span(const run *span, heap_run_visitor *visit, void *context) {
   class_pool *pool = span->pool;
   if ((uintptr_t)pool - (uintptr_t)pool_sets >= sizeof pool_sets) return;
   os_lock_take(&pool->lock);

@@ -5,6 +5,9 @@
 
 #include "os/base.h"
 
+// For a function that reads what other threads are changing, and puts up with a stale answer.
+#define RACY __attribute__((no_sanitize("thread")))
+
 bool os_sanitizer_is_present(void);
 
 // Makes any access an error.

@@ -1,5 +1,6 @@
 // Arenas, frame allocators and rings, against models and at their edges.
 
+#include "engine/allocator.h"
 #include "engine/support.h"
 #include "heap/upkeep.h"
 
@@ -270,6 +271,55 @@ static void an_empty_ring_has_room_for_its_largest_block(void **state) {
   ph_ring_destroy(ring);
 }
 
+static void a_tag_refuses_a_pointer_into_a_block(void **state) {
+  (void)state;
+  ph_tag *tag = ph_tag_create(&(ph_tag_desc){0});
+  for (size_t size = 100; size <= 1000000; size *= 10) {
+    char *block = ph_tag_alloc(tag, size, 0);
+    assert_int_equal(ph_tag_free(block + size / 2), PH_INTERIOR);
+    assert_int_equal(ph_tag_free(block), PH_OK);
+    assert_int_equal(ph_get_stats(tag).in_use, 0);
+  }
+}
+
+static size_t stacks_taken;
+
+static void take_stack(void) {
+  assert_true(allocators_are_unlocked());
+  stacks_taken++;
+}
+
+static uint32_t no_label(const char *kind, const char *name, ph_tag *tag) {
+  (void)kind, (void)name, (void)tag;
+  return 0;
+}
+
+static void note_birth(watch_note *note, uint32_t label, const void *block) {
+  (void)note, (void)label, (void)block;
+  take_stack();
+}
+
+static void note_misuse(uint32_t label, const watched_misuse *found) {
+  (void)label, (void)found;
+  take_stack();
+}
+
+// A thread that forks holds the lock of the tracker's stacks while it waits for each allocator's.
+static void the_tracker_takes_no_stack_under_a_lock(void **state) {
+  (void)state;
+  engine_watcher.tracker = &(engine_tracker){.label = no_label, .born = note_birth, .misuse = note_misuse};
+  ph_arena *arena = ph_arena_create(&(ph_arena_desc){0});
+  ph_frame *frame = ph_frame_create(&(ph_frame_desc){0});
+  ph_frame_alloc(frame, 8, 0);
+  char *block = ph_arena_alloc(arena, 8, 0);
+  block[8] = (char)~block[8];
+  ph_arena_resize(arena, block, 8, 16, 0);
+  engine_watcher.tracker = NULL;
+  assert_int_equal(stacks_taken, 4);
+  ph_arena_destroy(arena);
+  ph_frame_destroy(frame);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       BOTH(arena_follows_its_model),
@@ -283,6 +333,8 @@ int main(void) {
       PLAIN(pressure_is_told_once_at_the_end_of_a_frame),
       BOTH(a_frame_with_a_max_holds_exactly_that),
       CHECKED(expired_memory_is_poisoned_and_overruns_are_reported),
+      PLAIN(a_tag_refuses_a_pointer_into_a_block),
+      CHECKED(the_tracker_takes_no_stack_under_a_lock),
       BOTH(ring_follows_its_model),
       BOTH(an_empty_ring_has_room_for_its_largest_block),
   };
