@@ -69,17 +69,22 @@ struct slot_return {
   }
 };
 
+// An aggregate takes its members as arguments.
+template <class T, class... Arguments>
+T *build_at(void *place, Arguments &&...arguments) {
+  if constexpr (std::is_constructible_v<T, Arguments...>) {
+    return ::new (place) T(std::forward<Arguments>(arguments)...);
+  } else {
+    return ::new (place) T{std::forward<Arguments>(arguments)...};
+  }
+}
+
 // Takes a slot and builds an object in it. If the constructor throws, the slot goes back.
 template <class T, class... Arguments>
 T *build(ph_pool *pool, Arguments &&...arguments) {
   std::unique_ptr<void, slot_return> slot(ph_pool_alloc(pool), {pool});
   if (!slot) return nullptr;
-  T *object = nullptr;
-  if constexpr (std::is_constructible_v<T, Arguments...>) {
-    object = ::new (slot.get()) T(std::forward<Arguments>(arguments)...);
-  } else {
-    object = ::new (slot.get()) T{std::forward<Arguments>(arguments)...};
-  }
+  T *object = build_at<T>(slot.get(), std::forward<Arguments>(arguments)...);
   (void)slot.release();
   return object;
 }
@@ -264,7 +269,7 @@ class arena : public detail::owner<ph_arena> {
   template <class T, class... Arguments>
   T *make(Arguments &&...arguments) {
     void *block = detail::or_throw(ph_arena_alloc(get(), sizeof(T), alignof(T)));
-    T *object = ::new (block) T(std::forward<Arguments>(arguments)...);
+    T *object = detail::build_at<T>(block, std::forward<Arguments>(arguments)...);
     if constexpr (!std::is_trivially_destructible_v<T>) {
       void (*destruct)(void *) = [](void *dying) { static_cast<T *>(dying)->~T(); };
       if (ph_arena_defer(get(), destruct, block) != PH_OK) {

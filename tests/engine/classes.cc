@@ -1,5 +1,6 @@
 // poolhall.hpp. It prints nothing unless something is wrong.
 
+#include <array>
 #include <list>
 #include <map>
 #include <poolhall.hpp>
@@ -125,6 +126,7 @@ void pooled_classes_get_the_right_memory() {
 
 void guards_undo_their_scope() {
   ph::arena arena;
+  REQUIRE((*arena.make<std::array<int, 1>>(7))[0] == 7);
   arena.make<counted>();
   {
     ph::scoped_mark mark(arena);
