@@ -69,7 +69,8 @@ typedef struct ph_pool_desc {
   size_t buffer_size;
 
   // Any thread may allocate, free and use handles, with no lock except to grow. Each thread keeps a cache
-  // of slots, unless `max` or `buffer` is set: then it is slower, and NULL always means that all are out.
+  // of slots. With `max` or `buffer` it is slower, since threads must be able to take from each other's:
+  // NULL then means that all slots are out.
   bool shared;
   bool guarded;  // guards touch both ends of each slot, and free slots are poisoned
   bool handles;  // allows ph_pool_handle
@@ -92,7 +93,8 @@ PH_INLINE void *ph_pool_alloc(ph_pool *pool);
 
 // After PH_OK, PH_OVERRUN and PH_UNDERRUN the slot is free. Any other status leaves the pool as it was.
 // Any pointer may be tried, since none is read through. Only two frees of one slot that run at the same
-// instant, in a shared pool with caches, can both pass.
+// instant can both pass, in a shared pool with no limit, guards, handles or objects. The allocation that
+// would give the slot to a second holder then raises PH_EVENT_MISUSE, and takes another.
 PH_INLINE ph_status ph_pool_free(ph_pool *pool, void *slot);
 
 // Whether a slot can hold a block of this size and alignment.
@@ -224,6 +226,7 @@ typedef struct ph_tag_desc {
 PH_INLINE ph_tag *ph_tag_create(const ph_tag_desc *desc);
 
 // As malloc and free. Where poolhall is the program's malloc, free() and realloc() take these blocks too.
+// An interior or foreign pointer gets its status. A double free is as fatal as it is with free().
 PH_API void *ph_tag_alloc(ph_tag *tag, size_t size, size_t align);
 PH_API ph_status ph_tag_free(void *block);
 

@@ -102,11 +102,14 @@ struct ph_pool {
 };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the store is a builtin
-PH_INLINE void *ph_ticket_issue_(ph_ticket_ *ticket) {
-  uintptr_t slot = ~__atomic_load_n(ticket, __ATOMIC_RELAXED);
+PH_INLINE void *ph_ticket_issue_as_(ph_ticket_ *ticket, uintptr_t slot) {
   __atomic_store_n(ticket, slot, __ATOMIC_RELAXED);
   if (!slot) __builtin_unreachable();
   return (void *)slot;
+}
+
+PH_INLINE void *ph_ticket_issue_(ph_ticket_ *ticket) {
+  return ph_ticket_issue_as_(ticket, ~__atomic_load_n(ticket, __ATOMIC_RELAXED));
 }
 
 PH_INLINE void *ph_pool_alloc(ph_pool *pool) {
@@ -121,9 +124,11 @@ PH_INLINE void *ph_pool_alloc(ph_pool *pool) {
       struct ph_stack_ *stack = *(struct ph_stack_ **)ph_seat_(pool->seats, 1, pool->seat_distance);
       top = stack->top;
       ticket = *top;
-      if (PH_LIKELY_(ticket)) {
+      // An even ticket is out already: two frees raced, and both stacked it.
+      uintptr_t held = PH_LIKELY_(ticket) ? __atomic_load_n(ticket, __ATOMIC_RELAXED) : 0;
+      if (PH_LIKELY_(held & 1)) {
         stack->top = top - 1;
-        return ph_ticket_issue_(ticket);
+        return ph_ticket_issue_as_(ticket, ~held);
       }
     }
   }

@@ -26,4 +26,9 @@ bool depot_reserve(depot *self, size_t tickets);
 void depot_put(depot *self, ph_ticket_ *const *tickets);
 bool depot_get(depot *self, ph_ticket_ **tickets);
 
+// Goes up with each put and get. The acquire pairs with the release of a put.
+static inline size_t depot_changes(const depot *self) {
+  return (size_t)(atomic_load_explicit(&self->full, memory_order_acquire) >> 32);
+}
+
 void depot_finish(depot *self);

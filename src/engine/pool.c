@@ -63,6 +63,8 @@ static const char *fault_in(const ph_pool_desc *desc) {
 static void lay_out(pool *self) {
   ph_pool_desc *desc = &self->desc;
   if (!desc->align) desc->align = min_size(desc->size & -desc->size, DEFAULT_ALIGNMENT);
+  // The fast path of a shared pool knows a free ticket by its lowest bit.
+  if (pool_has_hand_for_each_seat(self)) desc->align = max_size(desc->align, 2);
   // A tool must not change how many slots a buffer holds.
   bool spaced = desc->guarded || (self->base.guarded && !desc->buffer);
   self->base.guarded |= desc->guarded;

@@ -1,16 +1,21 @@
 // The inside of a pool. poolhall/inline.h says what a ticket is.
 //
-// A free ticket is in one place: a hand's stack, a hand's fresh range, the depot, or beyond `claimed` in its
-// chunk. An ordinary pool has one hand. A shared pool has one for each seat, and the depot between them.
+// A free ticket is in one place: a hand's stack, a hand's fresh range, a rack, the depot, or beyond `claimed`
+// in its chunk. An ordinary pool has one hand. A shared pool has one for each seat, or with a limit a rack,
+// and the depot between them.
 
 #pragma once
 
 #include "engine/chunk.h"
 #include "engine/depot.h"
 #include "engine/guard.h"
+#include "engine/rack.h"
 
 // A handle has 8 bits for the chunk and 24 for the slot.
 enum { POOL_CHUNKS_MAX = 256, CHUNK_SLOT_BITS = 24 };
+
+// For each thread of a shared pool.
+enum { CACHED_SLOTS_MAX = 16384 };
 
 // Only whoever holds the slot writes this.
 typedef struct {
@@ -47,8 +52,9 @@ typedef struct {
   ph_pool fast;
   ph_pool_desc desc;
   size_t stride;
-  size_t front, back;  // the guards of a slot
-  bool careful;        // has work to do for each slot, so its fast paths are closed
+  size_t front, back;      // the guards of a slot
+  bool careful;            // has work to do for each slot, so its fast paths are closed
+  _Atomic(rack *) *racks;  // for each seat, only in a shared pool with a limit
 
   _Alignas(CACHE_LINE_BYTES) allocator base;  // its lock guards all that is not atomic from here on
   hand common;  // an ordinary pool's, which needs no lock; in a shared pool, for threads that have no other
@@ -82,7 +88,8 @@ static inline pool_chunk *pool_chunk_number(pool *self, size_t number) {
 // A ticket may also hold the address of one of these, which no game has. MARK_SEEN stands for a slot that
 // was out at a checkpoint and still is.
 enum { MARK_NOTHING, MARK_RETIRED, MARK_SEEN, MARK_COUNT };
-INTERNAL const char ticket_marks[MARK_COUNT];
+INTERNAL _Alignas(2) const char ticket_marks[MARK_COUNT];
+_Static_assert(MARK_SEEN % 2 == 0, "in a shared pool, only a free ticket is odd");
 #define TICKET_MARK(which) ((ph_ticket_)&ticket_marks[which])
 
 typedef struct {
@@ -117,6 +124,10 @@ static inline bool slot_is_out(const pool *self, slot_place place) {
 
 bool allocator_is_pool(const allocator *self);
 
+static inline bool pool_has_hand_for_each_seat(const pool *self) {
+  return self->desc.shared && !self->desc.max && !self->desc.buffer;
+}
+
 // --- pool_chunks.c. Call with the lock.
 
 // Adds room for `slots` more, or as many as `max` allows. False if it added none, or ran out of memory.
@@ -135,6 +146,20 @@ bool pool_rows_start(pool *self);
 void pool_rows_add(pool *self, pool_chunk *added);
 void pool_rows_remove(pool *self, const pool_chunk *removed);
 void pool_rows_finish(pool *self);
+
+// --- pool_racks.c. Hold no lock.
+
+// From the calling thread's rack, or from any. NULL if they are empty.
+ph_ticket_ *pool_racks_take(pool *self);
+ph_ticket_ *pool_racks_steal(pool *self);
+void pool_racks_give(pool *self, ph_ticket_ *ticket);
+
+// Differs from an earlier answer if a rack or the depot has gained a ticket since.
+size_t pool_racks_changes(const pool *self);
+
+// Any pool may call these, while no other thread is using it.
+void pool_racks_clear(pool *self);
+void pool_racks_finish(pool *self);
 
 // --- pool_hands.c. Hold no lock, unless it says so.
 
@@ -156,11 +181,15 @@ void pool_share_ticket(pool *self, ph_ticket_ *ticket);
 // NULL if the pool cannot grow.
 static inline ph_ticket_ *pool_take_ticket(pool *self) {
   ph_ticket_ ***top = top_of(self, &self->common);
-  return !self->desc.shared && **top ? *(*top)-- : pool_find_ticket(self);
+  if (!self->desc.shared && **top) return *(*top)--;
+  ph_ticket_ *ticket = self->racks ? pool_racks_take(self) : NULL;
+  return ticket ? ticket : pool_find_ticket(self);
 }
 
 static inline void pool_give_ticket(pool *self, ph_ticket_ *ticket) {
-  if (self->desc.shared) {
+  if (self->racks) {
+    pool_racks_give(self, ticket);
+  } else if (self->desc.shared) {
     pool_share_ticket(self, ticket);
   } else {
     *++*top_of(self, &self->common) = ticket;

@@ -5,19 +5,14 @@
 #include "engine/pool.h"
 #include "engine/seat.h"
 
-// A thread's stack starts at two batches, and doubles whenever it is full, up to these limits.
+// A thread's stack starts at two batches, and doubles whenever it is full, up to this or CACHED_SLOTS_MAX.
 #define CACHED_BYTES_MAX MIB
-enum { CACHED_SLOTS_MAX = 16384, BATCH_SLOTS_MAX = 128, BATCH_BYTES_MAX = 32 * KIB };
+enum { BATCH_SLOTS_MAX = 128, BATCH_BYTES_MAX = 32 * KIB };
 
 static ph_ticket_ *const closed_floor[1];
 #define CLOSED ((ph_ticket_ **)closed_floor)
 static const struct ph_stack_ closed_stack = {CLOSED, CLOSED};
 #define NO_HAND ((struct ph_stack_ *)&closed_stack)
-
-// A slot in an idle thread's cache would make a pool with a limit give NULL too soon.
-static bool has_caches(const pool *self) {
-  return self->desc.shared && !self->desc.max && !self->desc.buffer;
-}
 
 static size_t count_of(pool *self, hand *held) {
   return (size_t)(*top_of(self, held) - held->floor);
@@ -45,10 +40,12 @@ bool pool_hands_start(pool *self) {
   self->common = (hand){.stack = closed_stack, .floor = CLOSED};
   if (!self->desc.shared) return true;
   size_t fitting = max_size(BATCH_BYTES_MAX / self->stride, 1);
-  self->depot.batch = has_caches(self) ? min_size(fitting, BATCH_SLOTS_MAX) : 1;
+  self->depot.batch = pool_has_hand_for_each_seat(self) ? min_size(fitting, BATCH_SLOTS_MAX) : 1;
   for (size_t number = 0; number < PH_SEATS_; number++) self->seats[number] = NO_HAND;
   self->fast.seats = self->careful ? NULL : self->seats;
   self->fast.seat_distance = seat_distance();
+  if (!pool_has_hand_for_each_seat(self) && !(self->racks = own_alloc(PH_SEATS_, sizeof *self->racks)))
+    return false;
   return resize_stack(self, &self->common, 2 * self->depot.batch);
 }
 
@@ -64,6 +61,7 @@ void pool_hands_finish(pool *self) {
     own_free(held);
   }
   if (self->common.floor != CLOSED) own_free(self->common.floor);
+  pool_racks_finish(self);
   depot_finish(&self->depot);
 }
 
@@ -154,12 +152,29 @@ static ph_ticket_ *take_from(pool *self, hand *held, bool locked) {
   return **top ? *(*top)-- : issue_fresh(self, held);
 }
 
+// A search passes the racks one by one, so it proves that all slots are out only if none came back meanwhile.
+static ph_ticket_ *take_within_limit(pool *self) {
+  ph_ticket_ *stack[2] = {NULL};
+  hand held = {.stack = {stack, stack + 1}, .floor = stack};
+  size_t changes = 0;
+  for (bool may_grow = true; !refill(self, &held);) {
+    ph_ticket_ *stolen = pool_racks_steal(self);
+    if (stolen) return stolen;
+    if (may_grow) {
+      allocator_lock(&self->base);
+      may_grow = find_unclaimed(self);
+      allocator_unlock(&self->base);
+    } else if (changes == pool_racks_changes(self)) {
+      return NULL;
+    }
+    changes = pool_racks_changes(self);
+  }
+  return stack[1] ? stack[1] : issue_fresh(self, &held);
+}
+
 ph_ticket_ *pool_find_ticket(pool *self) {
   if (!self->desc.shared) return take_from(self, &self->common, false);
-  if (!has_caches(self)) {
-    ph_ticket_ *stack[2] = {NULL};
-    return take_from(self, &(hand){.stack = {stack, stack + 1}, .floor = stack}, false);
-  }
+  if (self->racks) return take_within_limit(self);
   hand *held = own_hand(self);
   if (held) return take_from(self, held, false);
   allocator_lock(&self->base);
@@ -178,7 +193,7 @@ static void give_to(pool *self, hand *held, ph_ticket_ *ticket) {
 }
 
 void pool_share_ticket(pool *self, ph_ticket_ *ticket) {
-  hand *held = has_caches(self) ? own_hand(self) : NULL;
+  hand *held = own_hand(self);
   if (held) {
     size_t doubled = 2 * room_of(held);
     bool full = *top_of(self, held) == held->stack.limit;
@@ -206,12 +221,13 @@ static void empty_hand(pool *self, hand *held) {
 }
 
 void pool_restock(pool *self) {
-  hand *own = has_caches(self) ? own_hand(self) : NULL;
+  hand *own = pool_has_hand_for_each_seat(self) ? own_hand(self) : NULL;
   allocator_lock(&self->base);
-  for (size_t number = 1; has_caches(self) && number < PH_SEATS_; number++) {
+  for (size_t number = 1; number < PH_SEATS_; number++) {
     if (hand_in_seat(self, number)) empty_hand(self, hand_in_seat(self, number));
   }
   empty_hand(self, &self->common);
+  pool_racks_clear(self);
   while (self->desc.shared && depot_get(&self->depot, self->common.floor + 1)) continue;
   size_t issued = 0;
   for (size_t number = POOL_CHUNKS_MAX; number--;) {

@@ -8,7 +8,7 @@ enum { ROW_BITS = 12, ROW_BYTES = 1 << ROW_BITS };
 // The table may have this many entries, and more for each row.
 enum { ENTRIES_ANYWAY = 1024, ENTRIES_PER_ROW = 16 };
 
-const char ticket_marks[MARK_COUNT];
+_Alignas(2) const char ticket_marks[MARK_COUNT];
 
 size_t pool_row_length(const pool *self) {
   return (ROW_BYTES - 1) / self->stride + 1;

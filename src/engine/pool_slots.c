@@ -66,12 +66,20 @@ static bool prepare(pool *self, const ph_ticket_ *ticket) {
   return true;
 }
 
+// Two frees of one slot that race through the fast path both stack its ticket. The second is dropped here.
+static bool is_duplicate(pool *self, const ph_ticket_ *ticket) {
+  ph_ticket_ held = __atomic_load_n(ticket, __ATOMIC_RELAXED);
+  if (likely(held & 1 || !pool_has_hand_for_each_seat(self))) return false;
+  event_unseen_misuse(&self->base, PH_DOUBLE_FREE, held == TICKET_MARK(MARK_SEEN) ? NULL : (void *)held);
+  return true;
+}
+
 void *ph_pool_alloc_(ph_pool *handle) {
   pool *self = pool_of(handle);
   if (!self) return NULL;
   ph_ticket_ *ticket = NULL;
-  while (!(ticket = pool_take_ticket(self))) {
-    if (!event_out_of_memory(&self->base, self->desc.size)) return NULL;
+  while (!(ticket = pool_take_ticket(self)) || is_duplicate(self, ticket)) {
+    if (!ticket && !event_out_of_memory(&self->base, self->desc.size)) return NULL;
   }
   void *slot = !self->careful || prepare(self, ticket) ? ph_ticket_issue_(ticket) : NULL;
   if (!slot) pool_give_ticket(self, ticket);

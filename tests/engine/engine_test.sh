@@ -161,19 +161,28 @@ test_the_examples_run() {
   assert_equal "$("$GAMES/lua")" $'the script stopped: not enough memory\n0 bytes are left'
 }
 
-# search_model FLAG...
+# search_model NAME FLAG...
 search_model() {
-  spin "$@" -a "$ROOT/tests/engine/depot.pml"
+  spin "${@:2}" -a "$ROOT/tests/engine/$1.pml"
   cc -O1 -w -DSAFETY pan.c -o pan
   run ./pan
 }
 
-test_the_depot_is_safe_in_every_interleaving() {
-  search_model
+# assert_model_holds NAME FLAG: and the flag, which takes a safeguard away, breaks it.
+assert_model_holds() {
+  search_model "$1"
   assert_contains "$stdout" 'errors: 0'
   assert_lacks "$stdout" 'too small'
-  search_model -DUNCOUNTED
+  search_model "$@"
   assert_contains "$stdout" 'assertion violated'
+}
+
+test_the_depot_is_safe_in_every_interleaving() {
+  assert_model_holds depot -DUNCOUNTED
+}
+
+test_racks_are_safe_in_every_interleaving() {
+  assert_model_holds rack -DONE_PASS
 }
 
 run_tests

@@ -336,6 +336,26 @@ static void the_handler_can_make_room(void **state) {
   ph_pool_destroy(pool);
 }
 
+// Each of two racing frees finds the ticket out, which putting it back imitates.
+static void a_slot_that_two_frees_raced_for_gets_one_holder(void **state) {
+  (void)state;
+  for (size_t size = 1; size <= 48; size += 47) {
+    ph_pool *pool = ph_pool_create(&(ph_pool_desc){.size = size, .shared = true});
+    ph_pool_alloc(pool);
+    void *slot = ph_pool_alloc(pool);
+    assert_int_equal(ph_pool_free(pool, slot), PH_OK);
+    **(*(struct ph_stack_ **)ph_seat_(pool->seats, 1, pool->seat_distance))->top = (uintptr_t)slot;
+    assert_int_equal(ph_pool_free(pool, slot), PH_OK);
+    assert_ptr_equal(ph_pool_alloc(pool), slot);
+    void *other = ph_pool_alloc(pool);
+    assert_true(heard.last.status == PH_DOUBLE_FREE && heard.last.block == slot && other != slot);
+    assert_int_equal(ph_get_stats(pool).in_use, 3);
+    assert_int_equal(ph_pool_free(pool, other), PH_OK);
+    ph_pool_reset(pool);
+    ph_pool_destroy(pool);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       BOTH(pool_follows_its_model),
@@ -350,6 +370,7 @@ int main(void) {
       BOTH(guards_touch_both_ends_of_every_size),
       PLAIN(the_guards_of_an_earlier_pool_do_not_pass),
       PLAIN(the_handler_can_make_room),
+      PLAIN(a_slot_that_two_frees_raced_for_gets_one_holder),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

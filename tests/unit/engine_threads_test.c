@@ -113,6 +113,37 @@ static void a_shared_pool_gives_exactly_its_max(void **state) {
   ph_pool_destroy(pool);
 }
 
+// Slots are scarce, so most come from another thread's rack, and none is spare.
+static void *keep_to_a_share(void *index) {
+  enum { SHARE = 2 };
+  uintptr_t *held[SHARE];
+  for (int round = 0; round < 20000; round++) {
+    for (size_t i = 0; i < SHARE; i++) {
+      REQUIRE(held[i] = ph_pool_alloc(pool));
+      *held[i] = (uintptr_t)index;
+    }
+    for (size_t i = 0; i < SHARE; i++) {
+      REQUIRE(*held[i] == (uintptr_t)index);
+      uintptr_t *slot = atomic_exchange(&exchange[0], held[i]);
+      REQUIRE(!slot || ph_pool_free(pool, slot) == PH_OK);
+      if (round % 2 && (slot = atomic_exchange(&exchange[0], NULL))) ph_pool_free(pool, slot);
+    }
+  }
+  return NULL;
+}
+
+static void a_shared_pool_gives_null_only_when_all_slots_are_out(void **state) {
+  (void)state;
+  pool = ph_pool_create(&(ph_pool_desc){.size = 8, .max = 2 * THREADS + 1, .shared = true});
+  on_threads(THREADS, keep_to_a_share);
+  ph_pool_free(pool, atomic_exchange(&exchange[0], NULL));
+  // The slots now lie with threads that have ended.
+  for (size_t i = 0; i < 2 * THREADS + 1; i++) assert_non_null(ph_pool_alloc(pool));
+  assert_null(ph_pool_alloc(pool));
+  ph_pool_reset(pool);
+  ph_pool_destroy(pool);
+}
+
 static ph_frame *frame;
 static pthread_barrier_t barrier;
 
@@ -224,9 +255,13 @@ static void a_child_of_fork_finds_no_lock_taken(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      PLAIN(a_shared_pool_gives_each_slot_to_one_thread),    PLAIN(a_shared_pool_gives_exactly_its_max),
-      PLAIN(threads_keep_a_tag_within_its_budget),           BOTH(job_threads_share_a_frame),
-      BOTH(a_ring_joins_a_producer_and_a_consumer),          PLAIN(a_child_of_fork_finds_no_lock_taken),
+      PLAIN(a_shared_pool_gives_each_slot_to_one_thread),
+      PLAIN(a_shared_pool_gives_exactly_its_max),
+      PLAIN(threads_keep_a_tag_within_its_budget),
+      BOTH(job_threads_share_a_frame),
+      BOTH(a_ring_joins_a_producer_and_a_consumer),
+      PLAIN(a_child_of_fork_finds_no_lock_taken),
+      PLAIN(a_shared_pool_gives_null_only_when_all_slots_are_out),
       PLAIN(seats_pass_on_and_more_threads_than_seats_work),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
