@@ -174,17 +174,26 @@ __attribute__((noreturn)) static void double_free(class_pool *locked, const void
 // Frees the blocks that belong to `pool`, and moves the others to the front. Gives how many those are.
 static size_t give_to_pool(class_pool *pool, void **blocks, size_t count, run_list *empty) {
   size_t others = 0;
-  for (size_t i = 0; i < count; i++) {
-    void *block = blocks[i];
-    run *span = page_map_span(block);
+  for (void **next = blocks, **end = blocks + count; next < end;) {
+    run *span = page_map_span(*next);
     if (unlikely(span->pool != pool)) {
-      blocks[others++] = block;
+      blocks[others++] = *next++;
       continue;
     }
-    size_t index = block_index(span, block) % SPAN_BLOCKS_MAX;
-    if (unlikely(is_free(span, index))) double_free(pool, block);
-    span->free_bits[index / WORD_BITS] |= (uint64_t)1 << index % WORD_BITS;
-    if (unlikely(++span->free_blocks == span->next_event)) relist_span(pool, span, empty);
+    // Neighbours in a batch are often neighbours in a span, and then need no look-up.
+    uintptr_t base = (uintptr_t)span->base;
+    size_t size = span->size;
+    uint64_t reciprocal = span->reciprocal;
+    size_t free_blocks = span->free_blocks;
+    size_t event = span->next_event;
+    do {
+      size_t index = index_at((uintptr_t)*next - base, reciprocal) % SPAN_BLOCKS_MAX;
+      if (unlikely(is_free(span, index))) double_free(pool, *next);
+      span->free_bits[index / WORD_BITS] |= (uint64_t)1 << index % WORD_BITS;
+      free_blocks++;
+    } while (++next < end && free_blocks != event && (uintptr_t)*next - base < size);
+    span->free_blocks = (uint16_t)free_blocks;
+    if (unlikely(free_blocks == event)) relist_span(pool, span, empty);
   }
   return others;
 }

@@ -60,8 +60,12 @@ size_t class_pool_peak(size_class cls);
 
 void class_pool_visit_locks(os_lock_action *action);
 
+ALWAYS_INLINE size_t index_at(uintptr_t offset, uint64_t reciprocal) {
+  return (size_t)(offset * reciprocal >> 32);
+}
+
 ALWAYS_INLINE size_t block_index(const run *span, const void *block) {
-  return (size_t)((uint64_t)((uintptr_t)block - (uintptr_t)span->base) * span->reciprocal >> 32);
+  return index_at((uintptr_t)block - (uintptr_t)span->base, span->reciprocal);
 }
 
 static inline bool span_has_block_at(const run *span, size_class cls, const void *address) {
