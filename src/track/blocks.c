@@ -9,6 +9,7 @@
 #include "track/fill.h"
 #include "track/frames/frames.h"
 #include "track/origin.h"
+#include "track/wipe_stack.h"
 
 // What every block takes beyond its size. In a big block it is only a gap.
 enum { EXTRA_BYTES = sizeof(block_record) };
@@ -20,16 +21,6 @@ static size_t with_extra(size_t size) {
 static void *no_memory(void) {
   errno = ENOMEM;
   return NULL;
-}
-
-// The heap's slow paths leave addresses of blocks on the stack, where they would hide a leak: the scan cannot
-// tell which part of a waiting fiber's stack is dead. Call from a function that holds no such address itself.
-static NOINLINE void *wipe_stack(void *result) {
-  enum { SLOW_PATH_BYTES = 1024 };
-  char dead[SLOW_PATH_BYTES];
-  memset(dead, 0, sizeof dead);
-  __asm__ volatile("" : "+r"(result) : "r"(dead) : "memory");
-  return result;
 }
 
 // Where a block's record is. Without one the block is glibc's, or the program has written over it.

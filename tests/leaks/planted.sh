@@ -6,7 +6,7 @@ PLANTED=$BUILD/tests/leaks
 
 # hunt [OPTION...] -- PROGRAM [ARGUMENT...]: as `run`, and leaves report.json.
 hunt() {
-  PATH=$PLANTED:$PATH run timeout -s KILL 60 "$POOLHALL" leaks --json report.json "$@"
+  PATH=$PLANTED:$PATH run timeout -s KILL 60 "$POOLHALL" "${MODE:-leaks}" --json report.json "$@"
 }
 
 # lost FILE...: for each report, a sorted line "FUNCTION BYTES BLOCKS" for each function that made lost blocks.

@@ -37,6 +37,11 @@ test_leftover_pointers_hide_nothing() {
     'lose_on_stack 3012 3' 'lose_as_argument 1005 1' 'lose_on_fiber 5209747 6'
 }
 
+test_leftover_pointers_on_a_fiber_hide_no_plain_block_under_check() {
+  MODE=check hunt -- hidden
+  assert_matches "$(stack_of 2001)" '^lose_on_fiber '
+}
+
 test_half_of_an_old_pointer_hides_nothing() {
   hunt -- halves
   ((status != SKIP_STATUS)) || skip 'no block spans a multiple of 4 GiB'

@@ -1,4 +1,5 @@
 #include "track/check/check.h"
+#include "track/wipe_stack.h"
 
 #include <errno.h>
 
@@ -111,7 +112,7 @@ static void take_turn(void) {
   if (turn % TURNS_PER_SLICE == 0) sweep_slice();
 }
 
-static NOINLINE void *alloc_slowly(size_t size, size_t room, size_t alignment, int byte, stack_id stack) {
+static NOINLINE void *fill_order(size_t size, size_t room, size_t alignment, int byte, stack_id stack) {
   order wanted = {size, room, alignment, byte, stack};
   bool in_turn = allocations_to_turn < 0;
   if (in_turn) take_turn();
@@ -124,6 +125,10 @@ static NOINLINE void *alloc_slowly(size_t size, size_t room, size_t alignment, i
   }
   if (unlikely(!block)) errno = ENOMEM;
   return block;
+}
+
+static NOINLINE void *alloc_slowly(size_t size, size_t room, size_t alignment, int byte, stack_id stack) {
+  return wipe_stack(fill_order(size, room, alignment, byte, stack));
 }
 
 ALWAYS_INLINE void *alloc_for(size_t size, size_t room, int byte, stack_id stack) {
@@ -211,6 +216,7 @@ NOINLINE void check_free(void *block) {
     retire_small(&it, stack);
   } else {
     free_slowly(block, NULL, CAPTURE_AT_FREE, stack);
+    wipe_stack(NULL);
   }
 }
 
@@ -244,9 +250,7 @@ static NOINLINE void *resize_stray(void *block, size_t size, stack_id stack) {
   return moved;
 }
 
-NOINLINE void *check_resize(void *block, size_t size) {
-  os_frame caller = OS_CALLER();
-  stack_id stack = stacks_current(&caller);
+static NOINLINE void *resize(void *block, size_t size, stack_id stack) {
   if (!size) {
     free_slowly(block, NULL, CAPTURE_AT_REALLOC, stack);
     return NULL;
@@ -269,4 +273,11 @@ NOINLINE void *check_resize(void *block, size_t size) {
   memcpy(moved, block, min_size(size, old.size));
   retire(&old, stack);
   return moved;
+}
+
+NOINLINE void *check_resize(void *block, size_t size) {
+  os_frame caller = OS_CALLER();
+  bool small = size <= TABLED_SIZE_MAX && page_map_class(block);
+  void *resized = resize(block, size, stacks_current(&caller));
+  return small ? resized : wipe_stack(resized);
 }
