@@ -17,6 +17,7 @@ typedef struct {
 rack *rack_create(size_t tickets);
 
 // Only the owner may call. False if the rack is full.
+// NOLINTNEXTLINE(readability-non-const-parameter): the store is a builtin
 static inline bool rack_put(rack *self, ph_ticket_ *ticket) {
   size_t top = load_relaxed(&self->top);
   // Pairs with the swap in rack_steal, which has read the cell by then.
