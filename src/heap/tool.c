@@ -44,14 +44,23 @@ run *heap_tool_map(size_t size) {
   return mapping;
 }
 
-run *heap_find_big_block(const void *base) {
+static run *find_big_block(const void *base, run *search(const void *)) {
   run *found = pages_starting_at(base, RUN_BLOCK);
   if (found) return found->cached ? NULL : found;
+  // The search takes a lock, which the call that a signal interrupted may hold.
   if (this_thread.busy) return NULL;
   thread_cache *cache = slow_call_begin();
-  found = mapping_find(base);
+  found = search(base);
   slow_call_end(cache);
   return found;
+}
+
+run *heap_find_big_block(const void *base) {
+  return find_big_block(base, mapping_find);
+}
+
+run *heap_big_block(const void *block) {
+  return find_big_block(block, big_block_find);
 }
 
 bool heap_owns(const void *address) {

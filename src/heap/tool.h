@@ -24,3 +24,6 @@ bool heap_owns(const void *address);
 
 // The big block that starts at `base`, which may be any address, or NULL.
 run *heap_find_big_block(const void *base);
+
+// The run of a live block that has no class, or NULL if the block is glibc's. Misuse stops the program.
+run *heap_big_block(const void *block);

@@ -1,20 +1,9 @@
 #include "heap/walk.h"
 
-#include "heap/big_block.h"
+#include "heap/class_pool.h"
+#include "heap/page_map.h"
 #include "heap/page_state.h"
-#include "heap/slow_call.h"
 #include "os/sanitizers.h"
-
-run *heap_big_block(const void *block) {
-  run *found = pages_starting_at(block, RUN_BLOCK);
-  if (found) return found->cached ? NULL : found;
-  // The search takes a lock, which the call that a signal interrupted may hold.
-  if (this_thread.busy) return NULL;
-  thread_cache *cache = slow_call_begin();
-  found = big_block_find(block);
-  slow_call_end(cache);
-  return found;
-}
 
 static bool holds_program_blocks(const run *record) {
   if (record->use != RUN_SPAN)

@@ -5,9 +5,6 @@
 #include "heap/run.h"
 #include "heap/size_class.h"
 
-// The run of a live block that has no class, or NULL if the block is glibc's. Any thread may call.
-run *heap_big_block(const void *block);
-
 // Room for a tool's note on a big block. It holds anything at first, and the heap leaves it alone.
 enum { BIG_BLOCK_NOTE_BYTES = sizeof((run){0}.free_bits) };
 static inline void *heap_big_block_note(const run *block) {

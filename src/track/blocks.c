@@ -5,6 +5,7 @@
 
 #include "heap/big_block.h"
 #include "heap/heap.h"
+#include "heap/tool.h"
 #include "os/probe.h"
 #include "track/fill.h"
 #include "track/frames/frames.h"
