@@ -12,6 +12,7 @@
 BIG_TABLE pool_set pool_sets[POOL_SET_COUNT];
 
 enum { SPAN_BYTES_MAX = 64 * KIB };
+enum { UNEVEN_SPAN_BLOCKS_MIN = 256 };  // from here on, a block's room is under 0.4% of a span
 
 // A full span reopens once this fraction of it is free, so that a batch comes from few spans and its
 // blocks lie together.
@@ -53,15 +54,28 @@ static void count_taken(class_pool *pool, size_class cls, size_t change) {
   if (now > load_relaxed(&peaks.most[cls])) store_relaxed(&peaks.most[cls], now);
 }
 
-// A power of two of blocks fills whole pages in every class, so a span wastes nothing.
-size_t class_pool_span_blocks(size_class cls) {
+// A power of two of blocks fills whole pages in every class.
+static size_t span_room(size_class cls) {
   return min_size((size_t)SPAN_BYTES_MAX >> (floor_log2(class_bytes(cls) - 1) + 1), SPAN_BLOCKS_MAX);
+}
+
+size_t class_pool_span_bytes(size_class cls) {
+  return span_room(cls) * class_bytes(cls);
+}
+
+// With a power of two in each span, every 2^n-th block would have the same place in its page, and so in the
+// processor's cache. Those are the upper nodes of a tree that was filled in order. One fewer spreads them
+// out.
+size_t class_pool_span_blocks(size_class cls) {
+  size_t room = span_room(cls);
+  return room < UNEVEN_SPAN_BLOCKS_MIN ? room : room - 1;
 }
 
 static run *new_span(class_pool *pool, size_class cls) {
   size_t bytes = class_bytes(cls);
   size_t blocks = class_pool_span_blocks(cls);
-  run *span = page_heap_take(blocks * bytes, PAGE_BYTES, pool->tenant ? RUN_ENGINE : RUN_SPAN, TAKE_FAULTED);
+  run *span = page_heap_take(class_pool_span_bytes(cls), PAGE_BYTES, pool->tenant ? RUN_ENGINE : RUN_SPAN,
+                             TAKE_FAULTED);
   if (!span) return NULL;
   span->pool = pool;
   span->reciprocal = UINT32_MAX / (uint32_t)bytes + 1;
@@ -238,7 +252,8 @@ static void discard_free_pages(const run *span, size_t bytes) {
     size_t end = first;
     while (end < span->blocks && is_free(span, end)) end++;
     uintptr_t from = round_up((uintptr_t)span->base + first * bytes, os_page_size());
-    uintptr_t to = round_down((uintptr_t)span->base + end * bytes, os_page_size());
+    size_t free_to = end == span->blocks ? span->size : end * bytes;
+    uintptr_t to = round_down((uintptr_t)span->base + free_to, os_page_size());
     if (from < to) {
       if (first_hole) faults_forbid_huge(span->base, span->size);
       first_hole = false;

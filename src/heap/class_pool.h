@@ -30,6 +30,7 @@ enum { OWN_POOL_SET, FIRST_THREAD_POOL_SET, THREAD_POOL_SETS = 8, POOL_SET_COUNT
 INTERNAL pool_set pool_sets[POOL_SET_COUNT];
 
 size_t class_pool_span_blocks(size_class cls);
+size_t class_pool_span_bytes(size_class cls);
 
 // Stores up to `count` blocks, lowest address last, and gives how many. Fewer means no memory.
 size_t class_pool_take(pool_set *set, size_class cls, void **blocks, size_t count);

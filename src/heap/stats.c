@@ -15,7 +15,7 @@ static void gather(heap_stats *stats) {
     for (size_t set = 0; set < POOL_SET_COUNT; set++) {
       class_pool *pool = &pool_sets[set].by_class[cls];
       os_lock_take(&pool->lock);
-      span_bytes += pool->capacity * class_bytes(cls);
+      span_bytes += pool->capacity / class_pool_span_blocks(cls) * class_pool_span_bytes(cls);
       if (set != OWN_POOL_SET) {
         blocks->capacity += pool->capacity;
         blocks->in_use += pool->taken;

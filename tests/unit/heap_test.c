@@ -102,6 +102,19 @@ static void a_batch_after_random_frees_comes_out_in_order(void) {
   assert_in_range(near, BATCH * 9 / 10, BATCH);
 }
 
+// These are the nodes on the way down a tree that was filled in order.
+static void blocks_a_power_of_two_apart_lie_in_different_cache_sets(void) {
+  start_default_heap();
+  for (size_t size = 48; size <= 256; size *= 2) {
+    unsigned in_set[PAGE_BYTES / CACHE_LINE_BYTES] = {0};
+    for (size_t count = 1; count <= 1 << 17; count++) {
+      uintptr_t block = (uintptr_t)heap_alloc(size);
+      if (count >= 256 && !(count & (count - 1)))
+        assert_in_range(++in_set[block % PAGE_BYTES / CACHE_LINE_BYTES], 1, 4);
+    }
+  }
+}
+
 static void many_large_blocks_are_found_again(void) {
   enum { COUNT = 600 };
   static void *blocks[COUNT];
@@ -149,6 +162,7 @@ int main(void) {
       HEAP_TEST(churned_medium_blocks_stay_with_their_thread),
       HEAP_TEST(calloc_leaves_fresh_pages_untouched),
       HEAP_TEST(a_batch_after_random_frees_comes_out_in_order),
+      HEAP_TEST(blocks_a_power_of_two_apart_lie_in_different_cache_sets),
       HEAP_TEST(many_large_blocks_are_found_again),
       HEAP_TEST(address_space_is_reused_after_it_is_unmapped),
       HEAP_TEST(a_block_of_glibc_moves_to_our_heap),
