@@ -61,6 +61,14 @@ FRAME void keep_in_mappings(void) {
   *in_break = malloc(1011);
 }
 
+// As the JVM keeps its inline caches. The address crosses a page.
+FRAME void keep_in_generated_code(void) {
+  char *code = map_memory((size_t)2 * PAGE_BYTES);
+  void *block = malloc(1014);
+  memcpy(code + PAGE_BYTES - (sizeof block > 4 ? 3 : 0), &block, sizeof block);
+  mprotect(code, (size_t)2 * PAGE_BYTES, PROT_READ | PROT_EXEC);
+}
+
 static ucontext_t home;
 
 FRAME void keep_on_fiber(void) {
@@ -100,6 +108,7 @@ int main(void) {
   keep_on_fibers();
   keep_in_variables();
   keep_in_mappings();
+  keep_in_generated_code();
   scrub();
   return 0;
 }

@@ -127,7 +127,7 @@ static bool holds_data(const vm_region_submap_info_data_64_t *region) {
   return region->protection & VM_PROT_READ && (!region->external_pager || region->protection & VM_PROT_WRITE);
 }
 
-bool os_each_data_mapping(os_mapping_visitor *visit, void *context) {
+bool os_each_data_mapping(os_data_visitor *visit, void *context) {
   enum { ANY_DEPTH = 64 };
   vm_size_t size = 0;
   for (vm_address_t start = 0;; start += size) {
@@ -136,7 +136,7 @@ bool os_each_data_mapping(os_mapping_visitor *visit, void *context) {
                                                 (vm_region_recurse_info_t)&region,
                                                 &(mach_msg_type_number_t){VM_REGION_SUBMAP_INFO_COUNT_64});
     if (result != KERN_SUCCESS) return result == KERN_INVALID_ADDRESS;
-    if (holds_data(&region)) visit(start, start + size, context);
+    if (holds_data(&region)) visit(start, start + size, region.protection & VM_PROT_EXECUTE, context);
   }
 }
 

@@ -31,7 +31,7 @@ static bool holds_data(const char *access, const char *name) {
 }
 
 // A line is "START-END ACCESS OFFSET DEVICE INODE NAME".
-static void visit_line(const char *line, os_mapping_visitor *visit, void *context) {
+static void visit_line(const char *line, os_data_visitor *visit, void *context) {
   enum { FIELDS_BEFORE_NAME = 4 };
   uintptr_t start = take_hexadecimal(&line);
   uintptr_t end = take_hexadecimal(&line);
@@ -40,10 +40,10 @@ static void visit_line(const char *line, os_mapping_visitor *visit, void *contex
     while (*name && *name != ' ') name++;
     while (*name == ' ') name++;
   }
-  if (holds_data(line, name)) visit(start, end, context);
+  if (holds_data(line, name)) visit(start, end, line[2] == 'x', context);
 }
 
-bool os_each_data_mapping(os_mapping_visitor *visit, void *context) {
+bool os_each_data_mapping(os_data_visitor *visit, void *context) {
   enum { CHUNK_BYTES = 4096, LINE_BYTES = 128 };
   long file = SYSCALL(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
   // Kernels before 3.17 have only this.

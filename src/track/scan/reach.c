@@ -5,6 +5,7 @@
 #include "os/os.h"
 #include "os/signals.h"
 #include "os/system.h"
+#include "track/scan/roots.h"
 
 // A range this long is worth asking the system which of its pages were ever written.
 #define SPARSE_BYTES_MIN (64 * KIB)
@@ -13,6 +14,7 @@
 #define ALIGNING_BYTES_MAX (4 * MIB)
 
 typedef uintptr_t __attribute__((may_alias)) any_word;
+typedef uintptr_t __attribute__((may_alias, aligned(1))) unaligned_word;
 
 // Spreads from block to block, turning those in any of the states `from` to the state `to`.
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
   size_t aligning_bytes;  // how far into a block a pointer with a lower half of 0 is believed
   os_file page_table;
   uintptr_t at, end;  // of a range that may turn out to be protected
+  bool in_code;       // that range
   held_visitor *visit;
   void *context;
   block_place head;
@@ -69,6 +72,16 @@ static void read_words(flood *self, uintptr_t start, uintptr_t end) {
   }
 }
 
+// An instruction holds an address at any byte. `end` ends a page, and a word that crosses it comes last,
+// since the next page may be protected.
+static void read_code(flood *self, uintptr_t start, uintptr_t end) {
+  for (uintptr_t at = start; at < end && at + sizeof at <= self->end; at++) {
+    uintptr_t value = *(const unaligned_word *)at;
+    if (value >= self->blocks->starts[0] && value < self->blocks->rows[self->blocks->row_count - 1].end)
+      follow(self, value);
+  }
+}
+
 static void read_pages(void *context) {
   flood *self = context;
   while (self->at < self->end) {
@@ -76,6 +89,7 @@ static void read_pages(void *context) {
     self->at = min_size(round_down(start, PAGE_BYTES) + PAGE_BYTES, self->end);
     atomic_signal_fence(memory_order_seq_cst);
     read_words(self, start, self->at);
+    if (self->in_code) read_code(self, start, self->at);
   }
 }
 
@@ -140,7 +154,10 @@ static void mark_reachable(flood *self, const address_ranges *roots) {
     address_range root = roots->items[index];
     // The frame from which glibc calls main always has such a word.
     self->aligning_bytes = os_first_stack_end() - root.start < root.end - root.start ? 0 : ALIGNING_BYTES_MAX;
+    // Among 32-bit addresses, too many runs of bytes would pass for a pointer.
+    self->in_code = root.owner == ROOT_OF_CODE && sizeof(void *) > sizeof(uint32_t);
     read_range(self, root.start, root.end);
+    self->in_code = false;
     self->aligning_bytes = ALIGNING_BYTES_MAX;
     drain(self);
   }

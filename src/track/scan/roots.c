@@ -59,8 +59,13 @@ typedef struct {
   address_ranges mappings, left_out;
 } search;
 
+static void add_owned_range(search *self, address_ranges *ranges, uintptr_t start, uintptr_t end,
+                            const void *owner) {
+  if (start < end) (void)SCRATCH_APPEND(self->memory, ranges, (address_range){start, end, owner});
+}
+
 static void add_range(search *self, address_ranges *ranges, uintptr_t start, uintptr_t end) {
-  if (start < end) (void)SCRATCH_APPEND(self->memory, ranges, (address_range){start, end, NULL});
+  add_owned_range(self, ranges, start, end, NULL);
 }
 
 static void leave_out(uintptr_t start, size_t size, void *context) {
@@ -97,9 +102,9 @@ static bool first_thread_has_ended(const search *self) {
   return !thread && !self->paused->missed;
 }
 
-static void note_mapping(uintptr_t start, uintptr_t end, void *context) {
+static void note_mapping(uintptr_t start, uintptr_t end, bool executable, void *context) {
   search *self = context;
-  add_range(self, &self->mappings, start, end);
+  add_owned_range(self, &self->mappings, start, end, executable ? ROOT_OF_CODE : NULL);
   if (os_first_stack_end() - start >= end - start || leave_out_dead_part_for_any(self, start, end)) return;
   // Above it is the environment, to which putenv may have added.
   if (first_thread_has_ended(self)) add_range(self, &self->left_out, start, os_first_stack_end());
@@ -172,10 +177,10 @@ static void subtract(search *self, address_ranges *roots) {
     address_range mapping = self->mappings.items[index];
     done = max_size(done, mapping.start);
     for (; next < self->left_out.count && self->left_out.items[next].start < mapping.end; next++) {
-      add_range(self, roots, done, self->left_out.items[next].start);
+      add_owned_range(self, roots, done, self->left_out.items[next].start, mapping.owner);
       done = max_size(done, self->left_out.items[next].end);
     }
-    add_range(self, roots, done, mapping.end);
+    add_owned_range(self, roots, done, mapping.end, mapping.owner);
   }
 }
 

@@ -15,5 +15,8 @@ void roots_note_thread(uintptr_t handle);
 // Call at start, and in the child of a fork: there, what other threads held at that moment stays reachable.
 void roots_start_with_this_thread(void);
 
+// The `owner` of a root that can be executed, as a JIT compiler's output can.
+#define ROOT_OF_CODE ((const void *)1)
+
 // `paused` includes the calling thread. False if the system does not list the process's memory.
 bool roots_find(address_ranges *roots, const census *blocks, const os_paused *paused, scratch *memory);
