@@ -151,7 +151,7 @@ const engine_tracker *engine_tracking(void) {
   calls.misuse = note_misuse;
   calls.gone = note_gone;
   calls.tag_alloc = alloc_tagged;
-  calls.tag_free = tagged_free;
+  calls.tag_free = tagged_try_free;
   calls.now = fresh_tick;
   calls.visit_since = visit_since;
   return &calls;

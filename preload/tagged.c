@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "engine/chunk.h"
 #include "engine/events.h"
+#include "heap/tool.h"
 #include "servers.h"
 #include "track/check/locate.h"
 #include "track/labels.h"
@@ -72,6 +74,33 @@ void tagged_refund(void *block) {
 void tagged_free(void *block) {
   if (tracking) tagged_refund(block);
   if (tracking || page_map_class(block) || !tag_free_block(block)) serve_free(block);
+}
+
+// Clears the address if it lies among the program's blocks.
+static void look_for_address(uintptr_t start, size_t size, const run *blocks, void *context) {
+  void **address = context;
+  if (blocks && (uintptr_t)*address - start < size) *address = NULL;
+}
+
+static ph_status judge(void *block) {
+  size_t size = 0;
+  checked found;
+  if (chunk_at(block)) return PH_WRONG_POOL;
+  if (served_by == BY_TRACKER ? heap_owns(block) : locate_block(block, &found)) {
+    bool live = served_by == BY_TRACKER ? track_record_of(block, &size) != NULL : state_of(&found) == LIVE;
+    return live ? PH_OK : PH_DOUBLE_FREE;
+  }
+  ph_status status = chunk_blame_stranger(block);
+  if (status != PH_FOREIGN) return status;
+  heap_walk(look_for_address, &block);
+  return block ? PH_FOREIGN : PH_INTERIOR;
+}
+
+ph_status tagged_try_free(void *block) {
+  ph_status status = judge(block);
+  // Check reports a wrong free, and survives it.
+  if (status == PH_OK || (served_by != BY_TRACKER && status != PH_WRONG_POOL)) tagged_free(block);
+  return status;
 }
 
 static void *move_within(ph_tag *tag, void *block, size_t usable, size_t size) {

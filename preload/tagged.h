@@ -16,5 +16,8 @@ void *tagged_alloc(ph_tag *tag, size_t size, size_t alignment, bool zeroed);
 __attribute__((nonnull)) void *tagged_resize(void *block, size_t size);
 void tagged_free(void *block);
 
+// ph_tag_free, while tracking. Any pointer may be tried.
+ph_status tagged_try_free(void *block);
+
 // For a caller that goes on to free the block itself, while tracking.
 void tagged_refund(void *block);

@@ -192,10 +192,7 @@ void *ph_tag_alloc(ph_tag *tag, size_t size, size_t align) {
 
 ph_status ph_tag_free(void *block) {
   if (!block) return PH_NULL;
-  if (engine_watcher.tracker) {
-    engine_watcher.tracker->tag_free(block);
-    return PH_OK;
-  }
+  if (engine_watcher.tracker) return engine_watcher.tracker->tag_free(block);
   size_t usable = 0;
   ph_tag *tag = tag_of_block(block, &usable);
   if (!tag) return chunk_blame_stranger(block);

@@ -30,7 +30,7 @@ typedef struct {
 
   // A tag's blocks come from the tracker's malloc, which keeps records of them.
   void *(*tag_alloc)(ph_tag *tag, size_t size, size_t align);
-  void (*tag_free)(void *block);
+  ph_status (*tag_free)(void *block);
 
   // A moment, and then the live blocks that malloc has made since. The visitor may allocate.
   uint64_t (*now)(void);

@@ -82,6 +82,13 @@ test_check_names_the_allocator_that_was_misused() {
     '[["double-free","bullets"],["interior-free","bullets"],["wild-free","bullets"],["wrong-pool","sparks"]]'
 }
 
+test_a_tag_refuses_wrong_pointers_in_every_mode() {
+  succeeds "$SCENES" wrong_tag_frees
+  report leaks wrong_tag_frees
+  report check wrong_tag_frees
+  assert_report '[.errors[].kind] | unique' '["interior-free","wild-free"]'
+}
+
 test_free_says_what_a_pool_refused() {
   succeeds "$SCENES" wrong_frees
   assert_matches "$stderr" '^poolhall: double free at 0x[0-9a-f]+ in the pool "bullets"$'

@@ -96,6 +96,18 @@ static void tags(void) {
   free(untagged);
 }
 
+static void wrong_tag_frees(void) {
+  ph_tag *tag = ph_tag_create(&(ph_tag_desc){0});
+  for (size_t size = 100; size <= 100000; size *= 1000) {
+    char *block = ph_tag_alloc(tag, size, 0);
+    REQUIRE(ph_tag_free(block + size / 2) == PH_INTERIOR && ph_tag_free(block) == PH_OK);
+  }
+  ph_pool *pool = ph_pool_create(&(ph_pool_desc){.size = 8});
+  void *slot = ph_pool_alloc(pool);
+  REQUIRE(ph_tag_free(&tag) == PH_FOREIGN && ph_tag_free(slot) == PH_WRONG_POOL);
+  REQUIRE(used_by(tag) == 0 && ph_pool_free(pool, slot) == PH_OK);
+}
+
 static void budgets(void) {
   void *spare = NULL;
   void *blocks[100];
@@ -291,16 +303,9 @@ int main(int count, char **arguments) {
   static const struct {
     const char *name;
     void (*play)(void);
-  } scenes[] = {SCENE(free_and_realloc),
-                SCENE(tags),
-                SCENE(budgets),
-                SCENE(process_budget),
-                SCENE(checkpoint),
-                SCENE(leaks),
-                SCENE(overrun),
-                SCENE(wrong_frees),
-                SCENE(peaks),
-                SCENE(jobs)};
+  } scenes[] = {SCENE(free_and_realloc), SCENE(tags),  SCENE(budgets), SCENE(process_budget),
+                SCENE(checkpoint),       SCENE(leaks), SCENE(overrun), SCENE(wrong_frees),
+                SCENE(wrong_tag_frees),  SCENE(peaks), SCENE(jobs)};
   if (count > 2) argument = arguments[2];
   for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++) {
     if (strcmp(arguments[1], scenes[i].name) != 0) continue;
