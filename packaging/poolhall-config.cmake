@@ -2,6 +2,7 @@
 #   poolhall::poolhall  the shared library, which also replaces malloc
 #   poolhall::static    the same, linked into the program
 #   poolhall::engine    pools and arenas alone, linked into the program
+#   poolhall::dynamic   no library: poolhall_dynamic.h finds poolhall if it is preloaded
 
 if(TARGET poolhall::poolhall)
   return()
@@ -29,6 +30,11 @@ endfunction()
 _poolhall_add(poolhall SHARED libpoolhall.so)
 _poolhall_add(static STATIC libpoolhall.a)
 _poolhall_add(engine STATIC libpoolhall-engine.a)
+
+add_library(poolhall::dynamic INTERFACE IMPORTED)
+set_target_properties(poolhall::dynamic PROPERTIES
+  INTERFACE_INCLUDE_DIRECTORIES "${_poolhall_prefix}/include"
+  INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
 
 # A program that calls malloc only through other libraries would otherwise be linked without it.
 set_property(TARGET poolhall::poolhall poolhall::static PROPERTY INTERFACE_LINK_OPTIONS "LINKER:-u,malloc")

@@ -82,7 +82,7 @@ test_pkg_config_links_both_widths() {
 }
 
 test_cmake_finds_each_library() {
-  cp -- "$ROOT/tests/ship/engine.c" .
+  cp -- "$ROOT/tests/ship/engine.c" "$ROOT/tests/engine/optional.c" .
   cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.13)
 project(game C)
@@ -91,11 +91,15 @@ foreach(kind poolhall static engine)
   add_executable(\${kind} engine.c)
   target_link_libraries(\${kind} poolhall::\${kind})
 endforeach()
+add_executable(dynamic optional.c)
+target_link_libraries(dynamic poolhall::dynamic)
 END
   for width in 64 32; do
     cmake -B "$width" -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_C_FLAGS="-m$width"
     cmake --build "$width"
     assert_equal "$("$width/poolhall")$("$width/static")$("$width/engine")" 110
+    assert_equal "$("$width/dynamic")" '0 0 0 poolhall is not loaded'
+    assert_equal "$("$PREFIX/bin/poolhall" run -- "$width/dynamic")" '1 2 3 no error'
   done
 }
 
