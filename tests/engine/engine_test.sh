@@ -156,7 +156,8 @@ exported() {
 test_each_library_exports_the_interface_and_no_inner_name() {
   local engine
   engine=$(exported "$BUILD/libpoolhall-engine.a")
-  assert_equal "$(exported "$BUILD/libpoolhall.a")" "$(exported --dynamic "$LIBRARY")"
+  # Only the shared library serves an old glibc.
+  assert_equal "$(exported "$BUILD/libpoolhall.a")" "$(exported --dynamic "$LIBRARY" | grep -vx __register_atfork)"
   assert_equal "$engine" "$(exported --dynamic "$LIBRARY" | grep '^ph_')"
   assert_equal "$engine" "$(grep -oP '^PH_(GIVES_\([^,]*, |DOES_\()\K\w+' "$ROOT/include/poolhall_dynamic.h" | sort)"
 }
