@@ -118,6 +118,15 @@ test_a_failing_contender_is_reported_and_not_averaged() {
     '[[null,3],["exit status 7",0],["killed by signal 9 (Killed)",0]]'
 }
 
+test_a_benchmark_may_end_with_the_status_that_was_accepted() {
+  compare --only poolhall --accept-status 254 -- sh -c 'exit 255'
+  assert_status 1
+  assert_contains "$stderr" 'give it with --accept-status'
+  compare --only poolhall --accept-status 255 -- sh -c 'exit 255'
+  assert_status 0
+  assert_json '[.contenders[].failure]' '[null]'
+}
+
 test_only_the_program_behind_the_prefix_is_preloaded_and_measured() {
   compare --only poolhall -- sh -c '"$0" 96 >seen; timeout 60 "$@" "$0" 16 >>seen; "$@" "$0" 16' "$FIXTURES/subject" {}
   assert_status 0

@@ -16,6 +16,7 @@
 #define DEFAULT_ROUNDS 5
 enum { FAILURE_LINES_SHOWN = 10 };
 
+static int good_status;
 static int rounds = DEFAULT_ROUNDS;
 static contender_choices choices;
 static char *json_path;
@@ -24,7 +25,7 @@ static gboolean shows_output, leaves_frames;
 // Gives false for a rival that is not installed. Ends the process if any other is not in charge of malloc.
 static bool verify(const contender *who) {
   g_autofree char *name = who->library ? preload_name(who->library) : NULL;
-  g_autoptr(trial) probe = trial_run(who, (char *[]){(char *)own_path(), "probe", name, NULL}, false);
+  g_autoptr(trial) probe = trial_run(who, (char *[]){(char *)own_path(), "probe", name, NULL}, false, 0);
   if (!probe->failure) return true;
   if (who->is_optional && WEXITSTATUS(probe->total.status) == PROBE_NOT_LOADED) return false;
   say("%s %s, as it failed the test of its malloc (%s):", who->is_optional ? "leaving out" : "cannot compare",
@@ -67,7 +68,7 @@ static void share_frame_at(char **settings) {
 }
 
 static void measure(results *all, contender *who, int round) {
-  g_autoptr(trial) run = trial_run(who, all->command, !leaves_frames);
+  g_autoptr(trial) run = trial_run(who, all->command, !leaves_frames, good_status);
   if (run->total.frames.count > 0) add_frame_samples(all, who, &run->total.frames);
   who->failure = run->failure ? g_strdup(run->failure) : metrics_collect(run->output, all, who);
   clear_progress();
@@ -107,6 +108,8 @@ static void write_json(const char *text) {
 
 static int compare(char **command, char **settings) {
   if (rounds < 1) fail_usage("--rounds cannot be %d: expected 1 or more", rounds);
+  if (good_status < 0 || good_status > UINT8_MAX)
+    fail_usage("--accept-status cannot be %d: an exit status is from 0 to %d", good_status, UINT8_MAX);
   variables_drop_wrong();
   share_frame_at(settings);
   choices.poolhall_settings = settings;
@@ -129,6 +132,8 @@ static int compare(char **command, char **settings) {
     }
   }
 
+  if (!results_baseline(&all))
+    say("every contender failed; if a good run ends with such an exit status, give it with --accept-status");
   const char *named_call = g_getenv(OPTION_PREFIX "FRAME_AT");
   if (named_call && !leaves_frames && !g_ptr_array_find(measures, g_intern_string(MEASURE_FRAMES), NULL))
     say("no frames were timed: no two calls of %s were seen", named_call);
@@ -153,6 +158,8 @@ static const GOptionEntry flags[] = {
      "Write the figures as JSON too; - prints them in place of the table", "PATH"},
     {"show-output", 0, 0, G_OPTION_ARG_NONE, &shows_output, "Show what the command printed after each run",
      NULL},
+    {"accept-status", 0, 0, G_OPTION_ARG_INT, &good_status,
+     "Count a run that exits with this status as good, as well as 0", "N"},
     {"no-frames", 0, 0, G_OPTION_ARG_NONE, &leaves_frames,
      "Do not time frames, and so preload nothing but the allocator", NULL},
     G_OPTION_ENTRY_NULL};

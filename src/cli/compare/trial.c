@@ -69,10 +69,11 @@ static int run_with_stopwatch(const contender *who, char *const *command, FILE *
   return result.status;
 }
 
-static char *failure_of(int status) {
+static char *failure_of(const trial *run, int status) {
   if (WIFSIGNALED(status))
     return g_strdup_printf("killed by signal %d (%s)", WTERMSIG(status), g_strsignal(WTERMSIG(status)));
-  return WEXITSTATUS(status) ? g_strdup_printf("exit status %d", WEXITSTATUS(status)) : NULL;
+  int code = WEXITSTATUS(status);
+  return code && code != run->good_status ? g_strdup_printf("exit status %d", code) : NULL;
 }
 
 static void add_reading(trial *run, const stopwatch_reading *reading) {
@@ -84,12 +85,13 @@ static void add_reading(trial *run, const stopwatch_reading *reading) {
   if (run->failure) return;
   run->total.status = reading->status;
   run->failure = reading->refusal[0] ? g_strndup(reading->refusal, sizeof reading->refusal)
-                                     : failure_of(reading->status);
+                                     : failure_of(run, reading->status);
 }
 
-trial *trial_run(const contender *who, char *const *command, bool times_frames) {
+trial *trial_run(const contender *who, char *const *command, bool times_frames, int good_status) {
   trial *run = g_new0(trial, 1);
   run->times_frames = times_frames;
+  run->good_status = good_status;
   run->output = new_scratch_file();
   run->errors = new_scratch_file();
   FILE *readings = new_scratch_file();
@@ -101,7 +103,7 @@ trial *trial_run(const contender *who, char *const *command, bool times_frames) 
   for (stopwatch_reading reading; fread(&reading, sizeof reading, 1, readings) == 1; games++)
     add_reading(run, &reading);
   fclose(readings);
-  if (!run->failure) run->failure = failure_of(status);
+  if (!run->failure) run->failure = failure_of(run, status);
   if (!run->failure && games == 0)
     run->failure =
         g_strdup("the command ran nothing to its end behind " PLACEHOLDER ", so nothing was measured");
