@@ -115,7 +115,7 @@ static bool stock_records(void) {
   return !few || pages_add_records(1);
 }
 
-bool page_supply_warm_ahead(size_t contiguous, page_choice choice, bool offer) {
+bool page_supply_warm_ahead(size_t contiguous, bool offer) {
   if (!pages_lock_with_records()) return false;
   run *cold = cold_run_for(contiguous);
   // The end of the last region is left for the next to complete, so that it becomes one huge page.
@@ -125,7 +125,7 @@ bool page_supply_warm_ahead(size_t contiguous, page_choice choice, bool offer) {
   os_lock_drop(&pages.lock);
   if (!claimed) return regions_grow(contiguous);
 
-  faults_take(claimed->base, claimed->size, choice);
+  faults_take(claimed->base, claimed->size, PAGES_LEARNING);
   page_map_populate(claimed->base, claimed->size);
   if (offer && claimed->size == os_huge_page_size()) os_offer(claimed->base, claimed->size);
   os_lock_take(&pages.lock);

@@ -15,7 +15,7 @@ run *page_supply_find_cold(size_t size);
 
 // Faults up to one huge page, where it helps to form a warm run of `contiguous` bytes. With `offer`, the
 // system may take it back. False if there is no memory.
-bool page_supply_warm_ahead(size_t contiguous, page_choice choice, bool offer);
+bool page_supply_warm_ahead(size_t contiguous, bool offer);
 
 // Gives back a huge page or two from a warm run of a useful size, but leaves one run of `spared` bytes
 // whole. Gives how much.

@@ -92,8 +92,5 @@ bool reserve_fill(const page_survey *heap, const reserve_plan *plan) {
   bool broken_up = heap->largest_warm < plan->contiguous;
   if ((heap->useful_warm + huge > plan->bytes && !broken_up) || heap->warm + huge > plan->warm_limit)
     return false;
-  // With time in hand, a huge page is worth any wait.
-  bool urgent = broken_up || heap->useful_warm < plan->bytes - plan->bytes / 4;
-  return page_supply_warm_ahead(max_size(plan->contiguous, huge), urgent ? PAGES_LEARNING : PAGES_HUGE,
-                                plan->warm_limit != SIZE_MAX);
+  return page_supply_warm_ahead(max_size(plan->contiguous, huge), plan->warm_limit != SIZE_MAX);
 }

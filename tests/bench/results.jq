@@ -5,7 +5,7 @@
 def medians_of($name):
   .measures | map_values(.median) | select(length > 0)
   | .rss_mib = .peak_rss_bytes / 1048576
-  | .cost //= 1000 * if $name == "minetest" then .cpu_seconds else .wall_seconds end;
+  | .cost //= 1000 * if $name == "minetest" or $name == "godot-window" then .cpu_seconds else .wall_seconds end;
 
 # Gives [{suite, name, allocators, medians: {ALLOCATOR: {MEASURE: NUMBER}}}]. One that failed has no medians.
 def read_results: [
