@@ -86,9 +86,10 @@ static ph_status judge(void *block) {
   size_t size = 0;
   checked found;
   if (chunk_at(block)) return PH_WRONG_POOL;
-  if (served_by == BY_TRACKER ? heap_owns(block) : locate_block(block, &found)) {
-    bool live = served_by == BY_TRACKER ? track_record_of(block, &size) != NULL : state_of(&found) == LIVE;
-    return live ? PH_OK : PH_DOUBLE_FREE;
+  if (served_by == BY_TRACKER) {
+    if (heap_owns(block)) return track_record_of(block, &size) ? PH_OK : PH_DOUBLE_FREE;
+  } else if (locate_block(block, &found)) {
+    return state_of(&found) == LIVE ? PH_OK : PH_DOUBLE_FREE;
   }
   ph_status status = chunk_blame_stranger(block);
   if (status != PH_FOREIGN) return status;
