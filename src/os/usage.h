@@ -1,5 +1,4 @@
-// What the process has used of the machine, and a log that cannot harm it. Nothing here changes errno or
-// keeps a descriptor.
+// What the process has used of the machine, and a log that cannot harm it. Nothing here changes errno.
 
 #pragma once
 
@@ -12,7 +11,10 @@ typedef struct {
 typedef enum { OS_THIS_THREAD, OS_WHOLE_PROCESS } os_scope;
 os_usage os_usage_of(os_scope scope);
 
-// 0 if the system does not say.
+// Call while the process has one thread: at its start, and again after a fork. Keeps a high descriptor.
+void os_watch_resident_bytes(void);
+
+// 0 if the system does not say, or the program has closed that descriptor.
 uint64_t os_resident_bytes(void);
 
 // Appends to the file at `path`, or with NULL to standard error. A reader that has gone raises no signal.

@@ -28,6 +28,8 @@ os_usage os_usage_of(os_scope scope) {
   __builtin_trap();
 }
 
+void os_watch_resident_bytes(void) {}
+
 uint64_t os_resident_bytes(void) {
   __builtin_trap();
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/linux/kept_file.h"
 #include "os/linux/syscall.h"
 #include "os/os.h"
 
@@ -32,30 +33,17 @@ char *const *os_environment(void) {
   return start + 1 + (uintptr_t)start[0] + 1;
 }
 
-static struct {
-  bool wanted;
-  long descriptor;
-  struct stat file;
-} kept;  // written at start
+static kept_file kept;  // written at start
 
 void os_keep_standard_error(void) {
-  enum { HIGH_DESCRIPTOR = 700 };
-  kept.wanted = !syscall_failed(SYSCALL(fstat, STDERR_FILENO, &kept.file));
-  kept.descriptor = SYSCALL(fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-}
-
-// The program may have closed the number and opened a file of its own under it.
-static bool is_kept_file(long descriptor) {
-  struct stat now = {0};
-  return !syscall_failed(SYSCALL(fstat, descriptor, &now)) && now.st_dev == kept.file.st_dev &&
-         now.st_ino == kept.file.st_ino;
+  keep_file(&kept, STDERR_FILENO);
 }
 
 void os_write_error(const char *text, size_t length) {
   long descriptor = STDERR_FILENO;
-  if (kept.wanted && !is_kept_file(descriptor)) {
+  if (kept.known && !is_kept_file(&kept, descriptor)) {
     descriptor = kept.descriptor;
-    if (!is_kept_file(descriptor)) return;
+    if (!is_kept_file(&kept, descriptor)) return;
   }
   while (length) {
     long written = SYSCALL(write, descriptor, text, length);

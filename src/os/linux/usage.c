@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "os/files.h"
+#include "os/linux/kept_file.h"
 #include "os/linux/syscall.h"
 #include "os/os.h"
 
@@ -21,12 +22,19 @@ os_usage os_usage_of(os_scope scope) {
                     (uint64_t)cpu.tv_sec * NS_PER_SECOND + (uint64_t)cpu.tv_nsec};
 }
 
+// Opened for each reading, it would now and then take the number that another thread expects to get.
+static kept_file sizes;
+
+void os_watch_resident_bytes(void) {
+  if (is_kept_file(&sizes, sizes.descriptor)) SYSCALL(close, sizes.descriptor);
+  long file = SYSCALL(openat, AT_FDCWD, "/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  keep_file(&sizes, file);
+  if (!syscall_failed(file)) SYSCALL(close, file);
+}
+
 uint64_t os_resident_bytes(void) {
   char text[64] = {0};
-  long file = SYSCALL(openat, AT_FDCWD, "/proc/thread-self/statm", O_RDONLY | O_CLOEXEC);
-  if (file < 0) return 0;
-  SYSCALL(read, file, text, sizeof text - 1);
-  SYSCALL(close, file);
+  if (is_kept_file(&sizes, sizes.descriptor)) SYSCALL(pread64, sizes.descriptor, text, sizeof text - 1);
   uint64_t pages = 0;
   const char *digit = strchr(text, ' ');
   while (digit && *++digit >= '0' && *digit <= '9') pages = pages * 10 + (uint64_t)(*digit - '0');

@@ -57,10 +57,10 @@ static uint64_t ns_per_tick(const run_time *now) {
   return now->elapsed_ns / (now->elapsed_ticks + 1) + 1;
 }
 
-// Reading it takes three system calls, which very short frames should not each pay for.
+// Reading it takes two system calls, which very short frames should not each pay for.
 static uint64_t resident_bytes(uint64_t now_ns) {
   enum { STALE_NS = 4000000 };
-  if (!recorder.resident_bytes || now_ns - recorder.resident_ns >= STALE_NS) {
+  if (!recorder.resident_ns || now_ns - recorder.resident_ns >= STALE_NS) {
     recorder.resident_bytes = os_resident_bytes();
     recorder.resident_ns = now_ns;
   }
@@ -219,6 +219,7 @@ static void after_fork_in_child(void) {
   journals_after_fork_in_child();
   recorder.process_usage = thread_usage = (os_usage){0};
   if (!recorder.stopped) {
+    os_watch_resident_bytes();
     recorder.inherited = true;
     frames_until_clock = 0;
     recorder.judge = (sign_judge){0};
@@ -233,6 +234,7 @@ bool frames_start(const option_values *options) {
   if (!recorder.past || !ledger_start() || !log_start(options)) return false;
   recorder.budget_ns = options->frame_budget;
   if (options->frame_at) strncpy(recorder.named_call, options->frame_at, NAME_BYTES - 1);
+  os_watch_resident_bytes();
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
   frames.spares_big_blocks = !options->leaks;
   frames.on = true;
