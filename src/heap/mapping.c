@@ -15,7 +15,34 @@ static struct {
   run_list waiting;
   size_t waiting_count;
   const void *last_destroyed;
+  uintptr_t zone, zone_used;  // for fresh addresses, if those are wanted
 } mappings;
+
+// The zone lies far above the regions, and far below where the system puts a program's mappings.
+#define ZONE_DISTANCE_BYTES ((uint64_t)4 << 40)
+#define ZONE_BYTES ((uint64_t)16 << 40)
+
+void mapping_use_fresh_addresses(void) {
+  if (sizeof(void *) < sizeof(uint64_t)) return;
+  uintptr_t zone = (uintptr_t)((uintptr_t)os_heap_address() + ZONE_DISTANCE_BYTES);
+  os_lock_take(&mappings.lock);
+  mappings.zone = zone;
+  os_lock_drop(&mappings.lock);
+}
+
+// NULL leaves the choice to the system.
+static void *fresh_address(size_t length) {
+  size_t alignment = length >= os_huge_page_size() ? os_huge_page_size() : 1;
+  uintptr_t address = 0;
+  os_lock_take(&mappings.lock);
+  if (mappings.zone) {
+    uintptr_t offset = round_up(mappings.zone_used, alignment);
+    address = mappings.zone + offset;
+    mappings.zone_used = (uintptr_t)((offset + length) % ZONE_BYTES);
+  }
+  os_lock_drop(&mappings.lock);
+  return (void *)address;
+}
 
 // The link that holds the mapping at `base`, or would.
 static run **link_for(const void *base) {
@@ -64,7 +91,7 @@ static size_t length_for(size_t size, bool dense) {
 static char *map_aligned(size_t size, size_t alignment) {
   size_t page = os_page_size();
   size_t slack = excess(alignment, page);
-  char *start = os_map(NULL, page + size + slack);
+  char *start = os_map(fresh_address(page + size + slack), page + size + slack);
   if (!start) return NULL;
   char *base = (char *)round_up((uintptr_t)start + page, alignment);
   size_t before = (size_t)(base - page - start);
@@ -111,7 +138,8 @@ bool mapping_resize(run *mapping, size_t size) {
   withdraw(mapping);
   os_lock_drop(&mappings.lock);
   size_t page = os_page_size();
-  char *start = os_remap(mapping->base - page, page + mapping->size, page + size);
+  void *hint = size > mapping->size ? fresh_address(page + size) : NULL;
+  char *start = os_remap(mapping->base - page, page + mapping->size, page + size, hint);
   char *base = start ? start + page : NULL;
   if (base && dense) advise_filled(base, size);
   enter(mapping, base ? base : mapping->base, base ? size : mapping->size);

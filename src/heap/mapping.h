@@ -9,6 +9,11 @@
 // As on glibc, the bytes on both sides of a block can be read: a page before its base, and these at its end.
 enum { MAPPING_SLACK_BYTES = 16 };
 
+// From now on, a mapping lies where nothing has been before, as far as the address space allows. Programs
+// keep pointers to what they have unmapped, the loader among them, and those would make a lost block look
+// reachable.
+void mapping_use_fresh_addresses(void);
+
 // Gives zeroed memory, or NULL. A `dense` block is expected to be written all over.
 run *mapping_create(size_t size, size_t alignment, bool dense);
 

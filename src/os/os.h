@@ -25,7 +25,8 @@ void *os_map_sparse(size_t size);
 void os_unmap(void *base, size_t size);
 
 // Resizes a mapping without copying. Gives its new address, or NULL and leaves it as it was.
-void *os_remap(void *base, size_t size, size_t new_size);
+// If it moves, it goes to `hint` as with os_map. Nothing but our own mappings may come to lie there.
+void *os_remap(void *base, size_t size, size_t new_size, void *hint);
 void os_use_huge_pages(void *base, size_t size, bool wanted);
 
 // Takes the page faults of memory that no other thread is writing.

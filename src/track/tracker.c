@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "capture/snapshot.h"
+#include "heap/mapping.h"
 #include "os/lock.h"
 #include "os/message.h"
 #include "os/os.h"
@@ -154,6 +155,7 @@ bool tracker_start(const option_values *options) {
   tracker.process = os_process_id();
   roots_start_with_this_thread();
   roots_leave_out(tracker.stack, CAPTURE_STACK_BYTES);
+  mapping_use_fresh_addresses();
   signal_stacks_attach();
   pthread_atfork(stacks_before_fork, stacks_after_fork, after_fork_in_child);
   os_listen(on_snapshot_request);

@@ -4,7 +4,7 @@
 
 #include "planted.h"
 
-enum { BYTES = 3000000, MOST_BLOCKS = 8192, SKIP_STATUS = 77 };
+enum { BYTES = 5000000, MOST_BLOCKS = 4096, SKIP_STATUS = 77 };
 
 // Gives 0 if it found no such block.
 FRAME uintptr_t lose_across_4_gib(void) {

@@ -45,7 +45,15 @@ test_leftover_pointers_on_a_fiber_hide_no_plain_block_under_check() {
 test_half_of_an_old_pointer_hides_nothing() {
   hunt -- halves
   ((status != SKIP_STATUS)) || skip 'no block spans a multiple of 4 GiB'
-  assert_lost 'lose_across_4_gib 3000000 1'
+  assert_lost 'lose_across_4_gib 5000000 1'
+}
+
+test_pointers_to_unmapped_memory_hide_nothing() {
+  for MODE in leaks check; do
+    hunt -- unmapped
+    assert_lost 'lose_small_ones 300000 100' 'lose_where_a_mapping_was 41943041 1' \
+      'lose_where_a_block_was 41943042 1' 'lose_after_growth 83886083 1'
+  done
 }
 
 test_the_first_stack_is_no_root_once_its_thread_has_ended() {

@@ -36,13 +36,13 @@ void os_unmap(void *base, size_t size) {
 }
 
 // Where it cannot grow in place, the kernel shares the pages with the new mapping until they are written.
-void *os_remap(void *base, size_t size, size_t new_size) {
+void *os_remap(void *base, size_t size, size_t new_size, void *hint) {
   if (new_size < size) os_unmap((char *)base + new_size, size - new_size);
   if (new_size <= size) return base;
   void *more = os_map((char *)base + size, new_size - size);
   if (more == (char *)base + size) return base;
   if (more) os_unmap(more, new_size - size);
-  void *moved = os_map(NULL, new_size);
+  void *moved = os_map(hint, new_size);
   if (!moved) return NULL;
   bool copied = vm_copy(mach_task_self(), (vm_address_t)base, size, (vm_address_t)moved) == KERN_SUCCESS;
   os_unmap(copied ? base : moved, copied ? size : new_size);

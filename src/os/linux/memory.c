@@ -41,7 +41,13 @@ void os_unmap(void *base, size_t size) {
   if (syscall_failed(SYSCALL(munmap, base, size))) os_discard(base, size);
 }
 
-void *os_remap(void *base, size_t size, size_t new_size) {
+void *os_remap(void *base, size_t size, size_t new_size, void *hint) {
+  // The kernel takes no hint here, only an order that replaces what is in the way. A filter may forbid it.
+  void *place = hint && !os_is_sandboxed() ? os_map(hint, new_size) : NULL;
+  if (place && place == hint &&
+      !syscall_failed(SYSCALL(mremap, base, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, place)))
+    return place;
+  if (place) os_unmap(place, new_size);
   return address_or_null(SYSCALL(mremap, base, size, new_size, MREMAP_MAYMOVE));
 }
 
