@@ -28,6 +28,7 @@ static struct {
   uint64_t grown_up_ms;  // 0 once it has passed
   uint64_t census_due_ms, pressure_due_ms;
   size_t cached, warm_limit;
+  size_t overdrawn;  // faulted beyond the plan for a long run that has not come about
 } reserve;
 
 static demand learn_demand(const page_survey *heap, uint64_t now) {
@@ -87,10 +88,17 @@ reserve_plan reserve_make_plan(const page_survey *heap, uint64_t now_ms, bool id
   };
 }
 
+// Blocks that are taken cold can get in the way of a long run time and again, so the tries are counted.
+static bool may_overdraw(const page_survey *heap, const reserve_plan *plan) {
+  bool broken_up = heap->largest_warm < plan->contiguous;
+  if (!broken_up || heap->warmed) reserve.overdrawn = 0;
+  return broken_up && reserve.overdrawn < 2 * plan->contiguous + os_huge_page_size();
+}
+
 bool reserve_fill(const page_survey *heap, const reserve_plan *plan) {
   size_t huge = os_huge_page_size();
-  bool broken_up = heap->largest_warm < plan->contiguous;
-  if ((heap->useful_warm + huge > plan->bytes && !broken_up) || heap->warm + huge > plan->warm_limit)
-    return false;
+  bool is_full = heap->useful_warm + huge > plan->bytes;
+  if ((!may_overdraw(heap, plan) && is_full) || heap->warm + huge > plan->warm_limit) return false;
+  if (is_full) reserve.overdrawn += huge;
   return page_supply_warm_ahead(max_size(plan->contiguous, huge), plan->warm_limit != SIZE_MAX);
 }

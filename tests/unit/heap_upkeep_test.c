@@ -199,6 +199,18 @@ static void a_barely_used_scratch_buffer_is_recycled(void) {
   assert_int_equal(memory_calls, 0);
 }
 
+// Each such block takes the cold pages with which the upkeep was about to lengthen a run.
+static void barely_touched_blocks_do_not_swell_the_reserve(void) {
+  start();
+  idle(100);
+  for (int i = 0; i < 3000; i++) {
+    *(char *)heap_alloc(260 * KIB) = 1;
+    if (i == 100) load(warm_bytes() - MIB);
+    if (i > 100 && i % 3 == 0) upkeep_step_ahead();
+  }
+  assert_in_range(warm_bytes(), 0, 32 * MIB);
+}
+
 static void an_impossible_request_leaves_the_reserve_alone(void) {
   start();
   idle(100);
@@ -282,6 +294,7 @@ int main(void) {
       HEAP_TEST(without_a_background_thread_frees_give_memory_back),
       HEAP_TEST(the_caches_of_ended_threads_go_back_unprompted),
       HEAP_TEST(a_barely_used_scratch_buffer_is_recycled),
+      HEAP_TEST(barely_touched_blocks_do_not_swell_the_reserve),
       HEAP_TEST(an_impossible_request_leaves_the_reserve_alone),
       HEAP_TEST(slow_huge_pages_are_tried_only_now_and_then),
       HEAP_TEST(headroom_is_the_least_of_all_groups_above_and_counts_cached_files),
