@@ -33,12 +33,8 @@ static void offer_values(const char *typed, const char *prefix, const char *valu
 
 // The name of the value that the flag in `word` takes, or NULL.
 static const char *value_name_of(const GOptionEntry *flags, const char *word) {
-  g_autofree char *name = g_strndup(word, strcspn(word, "="));
-  for (; flags->long_name && name[0] == '-' && name[1]; flags++) {
-    bool matches = name[1] == '-' ? strcmp(name + 2, flags->long_name) == 0 : name[1] == flags->short_name;
-    if (matches) return flags->arg_description;
-  }
-  return NULL;
+  const GOptionEntry *flag = flags_find(flags, word);
+  return flag ? flag->arg_description : NULL;
 }
 
 static void complete_arguments(const subcommand *which, char **words, size_t last) {

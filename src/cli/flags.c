@@ -78,21 +78,51 @@ void flags_print_help(const subcommand *which) {
   puts(g_strchomp(help));
 }
 
+const GOptionEntry *flags_find(const GOptionEntry *flags, const char *word) {
+  g_autofree char *name = g_strndup(word, strcspn(word, "="));
+  for (; flags->long_name && name[0] == '-' && name[1]; flags++) {
+    if (name[1] == '-' ? strcmp(name + 2, flags->long_name) == 0 : name[1] == flags->short_name && !name[2])
+      return flags;
+  }
+  return NULL;
+}
+
+int flags_number(const char *flag, const char *text, int least, int most, int otherwise) {
+  if (!text) return otherwise;
+  g_autofree char *digits = g_strstrip(g_strdup(text));
+  gint64 number = 0;
+  if (g_ascii_string_to_signed(digits, 10, least, most, &number, NULL)) return (int)number;
+  if (most == G_MAXINT) fail_usage("%s cannot be \"%s\": expected %d or more", flag, digits, least);
+  fail_usage("%s cannot be \"%s\": expected %d to %d", flag, digits, least, most);
+}
+
 G_NORETURN static void refuse_flag(const subcommand *which, const GOptionEntry *entries, const char *word) {
   g_autofree char *flag = g_strndup(word, strcspn(word, "="));
+  g_autoptr(GString) takers = g_string_new(NULL);
+  for (const subcommand *const *each = subcommands; *each; each++) {
+    g_autofree GOptionEntry *theirs = flags_of(*each);
+    if ((*each)->summary && flags_find(theirs, flag))
+      g_string_append_printf(takers, "%s%s", takers->len ? ", " : "", (*each)->name);
+  }
+  if (takers->len) fail_usage("%s has no option %s; it is for %s", which->name, flag, takers->str);
   g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   for (; entries->long_name; entries++) g_ptr_array_add(known, g_strconcat("--", entries->long_name, NULL));
   g_autofree char *hint = g_strdup_printf("; `poolhall %s --help` lists them", which->name);
   fail_usage("%s has no option %s%s", which->name, flag, did_you_mean(flag, (char **)known->pdata, hint));
 }
 
-// GLib reads --switch=0 as --switch, which is the opposite of what was asked.
-static void take_value_of_switch(const GOptionEntry *entries, const char *word, GPtrArray *settings) {
-  g_auto(GStrv) parts = g_strsplit(word, "=", 2);
-  if (!g_str_has_prefix(word, "--") || !parts[1]) return;
-  for (; entries->long_name; entries++) {
-    if (entries->arg_description || strcmp(entries->long_name, parts[0] + 2) != 0) continue;
-    if (entries->arg_data != take_library_option) fail_usage("%s takes no value", parts[0]);
+// GLib reads --switch=0 as --switch, which is the opposite of what was asked. And where a value was
+// forgotten, or is an unset variable, it takes the next flag or the -- for it.
+static void check_value(const GOptionEntry *entries, char **word, GPtrArray *settings) {
+  const GOptionEntry *flag = flags_find(entries, *word);
+  if (!flag) return;
+  g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+  if (flag->arg_description) {
+    const char *value = parts[1] ? parts[1] : word[1];
+    if (!value || !*value || (!parts[1] && g_str_has_prefix(value, "--")))
+      fail_usage("%s needs a value, as in %s %s", parts[0], parts[0], flag->arg_description);
+  } else if (parts[1]) {
+    if (flag->arg_data != take_library_option) fail_usage("%s takes no value", parts[0]);
     take_library_option(parts[0], parts[1], settings, NULL);
   }
 }
@@ -120,7 +150,7 @@ char **flags_parse(const subcommand *which, char **arguments, char ***settings) 
     if (!flags_ended && strcmp(*word, "--") == 0) {
       flags_ended = true;
     } else if (was_taken) {
-      take_value_of_switch(entries, *word, taken);
+      check_value(entries, word, taken);
     } else {
       if (!flags_ended && (*word)[0] == '-' && (*word)[1]) refuse_flag(which, entries, *word);
       flags_ended |= which->takes_command;

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,15 +45,30 @@ void launch_prepare(char *const *command, char *const *settings) {
   preload_add(name);
 }
 
+// What the user may have meant by a command that does not exist.
+static const char *hint_for(const char *name) {
+  g_autofree char *found = g_find_program_in_path(name);
+  if (found) return NULL;
+  if (!strchr(name, '/') && access(name, F_OK) == 0) return "; for the file in this folder, put ./ before it";
+  if (name[strcspn(name, "=/")] == '=') return "; set variables before `poolhall`, or put `env` before them";
+  return strchr(name, ' ') ? "; give the program and each of its arguments as words of their own" : "";
+}
+
+G_NORETURN static void fail_to_run(const char *name, int problem) {
+  if (problem != ENOENT) fail_with(EXIT_CANNOT_RUN, "cannot run %s: %s", name, g_strerror(problem));
+  const char *hint = hint_for(name);
+  if (hint) fail_with(EXIT_NOT_FOUND, "cannot run %s: %s%s", name, g_strerror(problem), hint);
+  fail_with(EXIT_NOT_FOUND, "cannot run %s: the loader or #! interpreter that it names is missing", name);
+}
+
+void launch_require(const char *name) {
+  g_autofree char *found = g_find_program_in_path(name);
+  if (!found) fail_to_run(name, strchr(name, '/') && access(name, F_OK) == 0 ? EACCES : ENOENT);
+}
+
 void launch_exec(char *const *command) {
   execvp(command[0], command);
-  int problem = errno;
-  g_autofree char *found = problem == ENOENT ? g_find_program_in_path(command[0]) : NULL;
-  if (found)
-    fail_with(EXIT_NOT_FOUND, "cannot run %s: the loader or #! interpreter that it names is missing",
-              command[0]);
-  fail_with(problem == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", command[0],
-            g_strerror(problem));
+  fail_to_run(command[0], errno);
 }
 
 // A blocked signal is queued even if, as under nohup, it is ignored.
@@ -62,8 +78,10 @@ static bool is_ignored(int number) {
 }
 
 // The terminal signals its whole foreground group, except that a hang-up goes to the session's leader.
-static bool reached_whole_group(received_signal received) {
-  return received.from_terminal && !(received.number == SIGHUP && getsid(0) == getpid());
+// A child such as `timeout` leaves that group.
+static bool reached_child(received_signal received, pid_t child) {
+  return received.from_terminal && getpgid(child) == getpgrp() &&
+         !(received.number == SIGHUP && getsid(0) == getpid());
 }
 
 static void overlook(int number) {
@@ -80,7 +98,7 @@ launch_result launch_redirected(char *const *command, const int *streams) {
   sigset_t mask_before;
   sigemptyset(&signals);
   for (size_t index = 0; index < G_N_ELEMENTS(awaited); index++) sigaddset(&signals, awaited[index]);
-  sigprocmask(SIG_BLOCK, &signals, &mask_before);
+  pthread_sigmask(SIG_BLOCK, &signals, &mask_before);
   // If our caller ignores SIGCHLD, the system would throw the child's status away. macOS also drops the
   // signal while it has its default action.
   void (*on_child_before)(int) = signal(SIGCHLD, overlook);
@@ -91,7 +109,7 @@ launch_result launch_redirected(char *const *command, const int *streams) {
   if (result.pid == 0) {
     for (int stream = 0; streams && stream <= STDERR_FILENO; stream++) dup2(streams[stream], stream);
     signal(SIGCHLD, on_child_before);
-    sigprocmask(SIG_SETMASK, &mask_before, NULL);
+    pthread_sigmask(SIG_SETMASK, &mask_before, NULL);
     launch_exec(command);
   }
   for (;;) {
@@ -100,11 +118,11 @@ launch_result launch_redirected(char *const *command, const int *streams) {
       if (wait4(result.pid, &result.status, WNOHANG, &result.usage) == result.pid) break;
     } else if (received.number && received.sender != result.pid) {
       if (!is_ignored(received.number)) result.signal_received = received.number;
-      if (!reached_whole_group(received)) kill(result.pid, received.number);
+      if (!reached_child(received, result.pid)) kill(result.pid, received.number);
     }
   }
   signal(SIGCHLD, on_child_before);
-  sigprocmask(SIG_SETMASK, &mask_before, NULL);
+  pthread_sigmask(SIG_SETMASK, &mask_before, NULL);
   return result;
 }
 
@@ -118,7 +136,7 @@ void launch_exit_like(int status) {
   sigemptyset(&only);
   sigaddset(&only, number);
   signal(number, SIG_DFL);
-  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  pthread_sigmask(SIG_UNBLOCK, &only, NULL);
   raise(number);
   exit(EXIT_SIGNAL_BASE + number);
 }

@@ -14,6 +14,9 @@ void launch_prepare(char *const *command, char *const *settings);
 // and exits as a shell does, with 126 or 127.
 G_NORETURN void launch_exec(char *const *command);
 
+// Exits likewise if there is no program of this name to start.
+void launch_require(const char *name);
+
 typedef struct {
   pid_t pid;
   int status;  // as from wait

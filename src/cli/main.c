@@ -1,7 +1,10 @@
 // The `poolhall` command: picks a subcommand and hands it its parsed arguments.
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/flags.h"
 #include "cli/message.h"
@@ -51,13 +54,15 @@ static const subcommand *find_subcommand(const char *name) {
     }
     if ((*each)->summary) g_ptr_array_add(known, (char *)(*each)->name);
   }
+  if (strchr(name, '/') || strcmp(name, "--") == 0)
+    fail_usage("there is no subcommand %s; to play a game, write `poolhall run -- GAME`", name);
   g_ptr_array_add(known, "--help");
   g_ptr_array_add(known, "--version");
   fail_usage("there is no subcommand %s%s", name,
              did_you_mean(name, (char **)known->pdata, "; `poolhall --help` lists them"));
 }
 
-int main(int count, char **arguments) {
+static int dispatch(int count, char **arguments) {
   if (count < 2) {
     print_help(stderr);
     return EXIT_USAGE;
@@ -76,4 +81,19 @@ int main(int count, char **arguments) {
   g_auto(GStrv) settings = NULL;
   g_autofree char **operands = flags_parse(chosen, arguments + 1, &settings);
   return chosen->main(operands, settings);
+}
+
+// A file of ours must not take the number of a standard stream that is closed. What stands in for one
+// cannot be written to, and is gone again in any program that we start.
+static void hold_closed_streams(void) {
+  for (int stream = 0; stream <= STDERR_FILENO; stream++) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
+}
+
+int main(int count, char **arguments) {
+  hold_closed_streams();
+  int status = dispatch(count, arguments);
+  if (fflush(stdout) != 0 || ferror(stdout)) fail("cannot write to standard output: %s", g_strerror(errno));
+  return status;
 }

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "cli/preload.h"
+#include "cli/report/words.h"
 #include "cli/system.h"
 
 static const char *const rival_prefixes[] = {"libjemalloc",        "libtcmalloc", "libmimalloc",
@@ -30,17 +31,35 @@ typedef struct {
   const char *sanitizer;  // likewise
 } elf_facts;
 
-static bool starts_with_any(const char *name, const char *const *prefixes) {
-  while (*prefixes && !g_str_has_prefix(name, *prefixes)) prefixes++;
-  return *prefixes;
+static bool defines_malloc(Elf *elf, Elf_Scn *symbols, size_t index) {
+  GElf_Shdr header;
+  GElf_Sym symbol;
+  return gelf_getshdr(symbols, &header) && gelf_getsym(elf_getdata(symbols, NULL), (int)index, &symbol) &&
+         symbol.st_shndx != SHN_UNDEF &&
+         g_strcmp0(elf_strptr(elf, header.sh_link, symbol.st_name), "malloc") == 0;
 }
 
-static void read_symbols(Elf *elf, Elf_Data *data, size_t strings, elf_facts *facts) {
-  GElf_Sym symbol;
-  for (int index = 0; gelf_getsym(data, index, &symbol); index++) {
-    if (symbol.st_shndx == SHN_UNDEF) continue;
-    if (g_strcmp0(elf_strptr(elf, strings, symbol.st_name), "malloc") == 0) facts->defines_malloc = true;
+// Walks malloc's chain in one of the loader's hash tables: a large program has too many symbols to read all.
+static bool hash_holds_malloc(Elf *elf, const GElf_Shdr *header, const Elf_Data *table) {
+  enum { BUCKET_COUNT, FIRST_SYMBOL, FILTER_LENGTH, GNU_HEADER_WORDS = 4, OLD_HEADER_WORDS = 2 };
+  const GElf_Word *words = table ? table->d_buf : NULL;
+  size_t count = words ? table->d_size / sizeof *words : 0;
+  if (count < GNU_HEADER_WORDS || !words[BUCKET_COUNT]) return false;
+  bool is_gnu = header->sh_type == SHT_GNU_HASH;
+  size_t filter_words =
+      (size_t)words[FILTER_LENGTH] * gelf_fsize(elf, ELF_T_ADDR, 1, EV_CURRENT) / sizeof *words;
+  size_t buckets = is_gnu ? GNU_HEADER_WORDS + filter_words : OLD_HEADER_WORDS;
+  size_t chains = buckets + words[BUCKET_COUNT];
+  if (chains > count) return false;
+  size_t index =
+      words[buckets + (is_gnu ? elf_gnu_hash("malloc") : elf_hash("malloc")) % words[BUCKET_COUNT]];
+  for (size_t steps = 0; index && steps < count; steps++) {
+    if (defines_malloc(elf, elf_getscn(elf, header->sh_link), index)) return true;
+    size_t link = chains + index - (is_gnu ? words[FIRST_SYMBOL] : 0);
+    if (link >= count || (is_gnu && words[link] & 1)) break;
+    index = is_gnu ? index + 1 : words[link];
   }
+  return false;
 }
 
 static void read_needs(Elf *elf, Elf_Data *data, size_t strings, elf_facts *facts) {
@@ -73,7 +92,8 @@ static elf_facts read_elf(const char *path) {
     facts.is_dynamic |= segment.p_type == PT_INTERP;
   GElf_Shdr header;
   for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-    if (header.sh_type == SHT_DYNSYM) read_symbols(elf, elf_getdata(section, NULL), header.sh_link, &facts);
+    if (header.sh_type == SHT_GNU_HASH || header.sh_type == SHT_HASH)
+      facts.defines_malloc |= hash_holds_malloc(elf, &header, elf_getdata(section, NULL));
     if (header.sh_type == SHT_DYNAMIC) read_needs(elf, elf_getdata(section, NULL), header.sh_link, &facts);
   }
   elf_end(elf);

@@ -50,9 +50,34 @@ test_metrics_get_a_median_spread_and_ratio() {
     sed -i 1d values$FILE'
   assert_status 0
   assert_json 'of("glibc").measures.frame_ms' \
-    '{"median":30,"min":10,"max":1000,"spread":1,"ratio":1,"samples":[50,10,30,1000,20]}'
+    '{"median":30,"min":10,"max":1000,"spread":1,"ratio":1,"beyond_noise":false,"samples":[50,10,30,1000,20]}'
   assert_json 'of("half").measures | [.frame_ms.ratio, .zero.ratio, .zero.spread]' '[0.1,null,null]'
   assert_matches "$stdout" 'frame_ms.*half +3 ~100% +0.10x'
+}
+
+# verdict_on GLIBC_FIGURES POOLHALL_FIGURES: of the slowest frames, a round for each figure.
+verdict_on() {
+  tr ' ' '\n' <<<"$1" >values
+  tr ' ' '\n' <<<"$2" >values1
+  compare --rounds "$(wc -l <values)" --only glibc,poolhall --forgive -- sh -c '
+    echo poolhall-metric frame_low_seconds "$(head -n 1 values$POOLHALL_FORGIVE)"; sed -i 1d values$POOLHALL_FORGIVE'
+  tail -n 1 <<<"$stdout"
+}
+
+test_the_verdict_claims_only_what_noise_cannot_explain() {
+  local start='poolhall against glibc: slowest 1% of frames'
+  assert_contains "$(verdict_on '20 19 21 22 18' '10 9 19.5 11 8')" "$start 50% shorter, run time "
+  assert_contains "$(verdict_on '20 19 21 22 18' '10 9 20.5 11 8')" "$start within noise, run time "
+  assert_contains "$(verdict_on '10 10 10 10' '15 15 15 15')" "$start 50% longer, "
+  assert_json 'of("poolhall").measures.frame_low_seconds.beyond_noise' true
+  assert_contains "$(verdict_on '10 10 10 10' '10 10 10 10')" "$start within noise, "
+  assert_equal "$(verdict_on '20 20 20' '1 1 1')" \
+    'poolhall against glibc: it takes 4 rounds to tell a difference from noise.'
+}
+
+test_a_number_is_decimal_however_it_is_typed() {
+  compare --rounds $' 010\r' --only glibc -- true
+  assert_json .rounds 10
 }
 
 test_a_malformed_metric_is_reported() {
@@ -96,8 +121,9 @@ test_mistakes_are_named() {
   refused 2 "expected NAME=BASE" --variant tuned
   refused 2 "expected VAR=VALUE" --variant 'tuned=glibc FAST'
   refused 2 "did you mean POOLHALL_PREWARM?" --variant 'tuned=poolhall POOLHALL_PREWRM=1M'
-  refused 2 "--rounds cannot be 0" --rounds 0
-  refused 1 "cannot write absent/out.json" --json absent/out.json
+  refused 2 '--rounds cannot be "0"' --rounds 0
+  refused 2 '--accept-status cannot be "256": expected 0 to 255' --accept-status 256
+  refused 2 "cannot write absent/out.json" --json absent/out.json
 }
 
 test_a_program_that_keeps_its_malloc_is_refused() {
@@ -179,6 +205,27 @@ test_a_signal_stops_the_game_and_the_comparison() {
   run wait "$driver"
   assert_status 143
   if kill -0 "$game"; then fail "the game outlived compare"; fi
+}
+
+test_a_comparison_that_is_stopped_keeps_its_finished_rounds() {
+  mkfifo started
+  "$POOLHALL" compare --only glibc --json out.json -- \
+    sh -c 'mkdir once || { echo >started; exec sleep 60; }' >table &
+  cat started
+  kill -TERM $!
+  run wait $!
+  assert_status 143
+  assert_contains "$(<table)" "the median of 1 round,"
+  assert_json '[.rounds, (of("glibc") | .failure, (.measures.faults.samples | length))]' '[1,null,1]'
+}
+
+test_ctrl_c_reaches_a_game_that_has_left_the_terminals_process_group() {
+  mkfifo started
+  # A suite that runs in the background inherits an ignored SIGINT.
+  local game='trap "touch interrupted; exit" INT; echo >started; while :; do sleep 0.05; done'
+  { cat started >/dev/null && printf '\3'; } | COMMAND=$POOLHALL GAME=$game SHELL=/bin/sh script -qc \
+    'exec env --default-signal=INT "$COMMAND" compare --only glibc -- timeout 20 sh -c "$GAME"' /dev/null || true
+  [[ -e interrupted ]] || fail "the game ran on"
 }
 
 test_a_hang_up_under_nohup_stops_nothing() {

@@ -146,6 +146,7 @@ test_setuid_and_setgid_are_named_just_when_the_loader_refuses() {
 
 test_a_malloc_of_the_programs_own_is_named() {
   warns "own-malloc brings its own malloc" own-malloc "$FIXTURES/own-malloc"
+  warns "old-hash brings its own malloc" old-hash "$FIXTURES/old-hash"
 }
 
 test_a_linked_or_preloaded_rival_is_named_and_replaced() {

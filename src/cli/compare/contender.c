@@ -25,7 +25,7 @@ static void free_contender(void *entry) {
   g_free(who);
 }
 
-static contender *find(const GPtrArray *all, const char *name) {
+contender *contender_find(const GPtrArray *all, const char *name) {
   for (guint index = 0; index < all->len; index++) {
     contender *who = all->pdata[index];
     if (g_ascii_strcasecmp(who->name, name) == 0) return who;
@@ -35,7 +35,7 @@ static contender *find(const GPtrArray *all, const char *name) {
 
 // The user has asked for it by name, so it may no longer be left out in silence.
 static contender *require(const GPtrArray *all, const char *name, const char *flag) {
-  contender *who = find(all, name);
+  contender *who = contender_find(all, name);
   if (who) {
     who->is_optional = false;
     return who;
@@ -50,7 +50,7 @@ static contender *require(const GPtrArray *all, const char *name, const char *fl
 static contender *add(GPtrArray *all, const char *name, const char *library) {
   if (!*name || strchr(name, ','))
     fail_usage("a contender cannot be called \"%s\"; give it another NAME=", name);
-  if (find(all, name)) fail_usage("two contenders are called %s; give one another NAME=", name);
+  if (contender_find(all, name)) fail_usage("two contenders are called %s; give one another NAME=", name);
   contender *who = g_new0(contender, 1);
   who->name = g_strdup(name);
   who->library = g_strdup(library);
@@ -88,7 +88,7 @@ static void add_library(GPtrArray *all, const char *text) {
   bool is_named = parts[0] && parts[1] && !g_file_test(text, G_FILE_TEST_EXISTS);
   g_autofree char *library = locate(is_named ? parts[1] : text);
   g_autofree char *name = is_named ? g_strdup(g_strstrip(parts[0])) : name_after(text);
-  contender *namesake = find(all, name);
+  contender *namesake = contender_find(all, name);
   if (is_named && namesake && namesake->is_optional) g_ptr_array_remove(all, namesake);
   add(all, !is_named && namesake ? text : name, library);
 }

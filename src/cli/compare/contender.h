@@ -25,6 +25,9 @@ typedef struct {
 // Gives the contenders in the order in which they are shown. Ends the process on a mistake.
 GPtrArray *contenders_choose(const contender_choices *choices);
 
+// In any letter case. NULL if there is none.
+contender *contender_find(const GPtrArray *all, const char *name);
+
 void contender_add_sample(contender *who, const char *measure, double value);
 
 // Gives NULL if it failed or never reported this measure.

@@ -21,6 +21,18 @@ static double divided(double part, double whole) {
   return whole == 0 ? NAN : part / whole;
 }
 
+// The Mann-Whitney test, two-sided at 5%. It goes by ranks, so one disturbed run cannot decide it.
+static bool differ(const GArray *ones, const GArray *others) {
+  const double critical_deviations = 1.96;
+  double lead = 0;
+  for (guint one = 0; one < ones->len; one++) {
+    for (guint other = 0; other < others->len; other++)
+      lead += by_value(&g_array_index(ones, double, one), &g_array_index(others, double, other));
+  }
+  double variance = (double)ones->len * others->len * (ones->len + others->len + 1) / 3;
+  return fabs(lead) - 1 > critical_deviations * sqrt(variance);
+}
+
 const contender *results_baseline(const results *all) {
   const contender *first = NULL;
   for (guint index = 0; index < all->contenders->len; index++) {
@@ -42,6 +54,7 @@ bool results_summarise(const results *all, const contender *who, const char *mea
       .max = quantile(samples, 1),
       .spread = divided(quantile(samples, 3 * quarter) - quantile(samples, quarter), fabs(median)),
       .ratio = base ? divided(median, quantile(base, 2 * quarter)) : NAN,
+      .beyond_noise = base && differ(samples, base),
   };
   return true;
 }

@@ -18,16 +18,20 @@ enum { OWN_MEASURE_COUNT = 4 };
 
 typedef struct {
   char **command;
-  int rounds;
+  int rounds;  // that were finished
   GPtrArray *contenders;
   GPtrArray *measures;  // interned names: ours, then the command's in the order first seen
 } results;
 
 typedef struct {
   double median, min, max;
-  double spread;  // the interquartile range over the median; NAN if the median is 0
-  double ratio;   // the median over the baseline's; NAN if that is 0 or missing
+  double spread;      // the interquartile range over the median; NAN if the median is 0
+  double ratio;       // the median over the baseline's; NAN if that is 0 or missing
+  bool beyond_noise;  // chance would part its samples so from the baseline's less than once in 20
 } summary;
+
+// With fewer samples on each side, no difference is beyond noise.
+enum { ROUNDS_TO_TELL = 4 };
 
 // Gives the contender that ratios refer to: glibc if it has figures, or else the first that has. NULL if
 // none.
@@ -37,6 +41,9 @@ const contender *results_baseline(const results *all);
 bool results_summarise(const results *all, const contender *who, const char *measure, summary *figures);
 
 void results_print_table(const results *all);
+
+// Says in a line how poolhall did against glibc, if both have figures.
+void results_print_verdict(const results *all);
 
 // The caller frees the text.
 char *results_as_json(const results *all);

@@ -14,8 +14,6 @@
 #include "cli/preload.h"
 #include "cli/system.h"
 
-#define PLACEHOLDER "{}"
-
 // Above the descriptors that shell scripts redirect for themselves.
 enum { FIRST_READINGS_DESCRIPTOR = 100 };
 
@@ -25,8 +23,7 @@ static FILE *new_scratch_file(void) {
   int first = g_file_open_tmp(NULL, &path, &error);
   if (first < 0) fail("%s", error->message);
   unlink(path);
-  // If one of our standard streams is closed, the file must not take its number.
-  FILE *file = fdopen(fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "a+");
+  FILE *file = fdopen(fcntl(first, F_DUPFD_CLOEXEC, 0), "a+");
   if (!file) fail("cannot make a temporary file: %s", g_strerror(errno));
   close(first);
   return file;
@@ -46,7 +43,7 @@ static void add_stopwatch(GPtrArray *words, const contender *who, int readings, 
   g_ptr_array_add(words, g_strdup("--"));
 }
 
-static int run_with_stopwatch(const contender *who, char *const *command, FILE *readings, const trial *run) {
+static int run_with_stopwatch(const contender *who, char *const *command, FILE *readings, trial *run) {
   // A descriptor, unlike a path, still serves after a wrapper changes user or mounts.
   int inherited = fcntl(fileno(readings), F_DUPFD, FIRST_READINGS_DESCRIPTOR);
   int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -63,7 +60,7 @@ static int run_with_stopwatch(const contender *who, char *const *command, FILE *
   }
   launch_result result =
       launch_redirected((char **)words->pdata, (int[]){input, fileno(run->output), fileno(run->errors)});
-  if (result.signal_received) launch_exit_like(W_EXITCODE(0, result.signal_received));
+  run->stop_signal = result.signal_received;
   close(input);
   close(inherited);
   return result.status;

@@ -6,16 +6,18 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "cli/flags.h"
 #include "cli/frames/top_screen.h"
 #include "cli/message.h"
 #include "cli/report/reporter.h"
 #include "cli/report/words.h"
 #include "cli/running.h"
 #include "cli/subcommand.h"
+#include "cli/variables.h"
 
 enum { REFRESH_MS = 1000, PLAIN_ROWS = 40, PLAIN_COLUMNS = 110 };
 
-static int screens;
+static char *screens_text;
 static volatile sig_atomic_t stopping;
 static struct termios keyboard_before;
 
@@ -87,12 +89,12 @@ static void show(const reporter *how, GBytes *file, bool redraws) {
 }
 
 static int top(char **operands, char **settings) {
-  if (screens < 0) fail_usage("--screens cannot be %d: expected 1 or more", screens);
+  bool redraws = is_capable_terminal(STDOUT_FILENO);
+  int screens = flags_number("--screens", screens_text, 1, G_MAXINT, redraws ? G_MAXINT : 1);
+  variables_drop_wrong();
   pid_t pid = find_game(running_parse_id("top", operands));
   running_require_tracking(pid);
   const reporter *how = reporter_start(settings);
-  bool redraws = is_capable_terminal(STDOUT_FILENO);
-  if (!screens) screens = redraws ? G_MAXINT : 1;
   // Ending in the middle of a request would leave its file behind.
   const int endings[] = {SIGINT, SIGTERM, SIGHUP};
   for (size_t index = 0; index < G_N_ELEMENTS(endings); index++) signal(endings[index], stop);
@@ -116,7 +118,7 @@ const subcommand top_subcommand = {
     .operands = "PID",
     .details = "Refreshes once a second until q is pressed.",
     .library_options = FOR_TOP,
-    .flags = (const GOptionEntry[]){{"screens", 'n', 0, G_OPTION_ARG_INT, &screens,
+    .flags = (const GOptionEntry[]){{"screens", 'n', 0, G_OPTION_ARG_FILENAME, &screens_text,
                                      "Stop after this many; without a terminal, the default is 1", "COUNT"},
                                     {0}},
     .main = top,

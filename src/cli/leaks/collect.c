@@ -57,8 +57,6 @@ static naming naming_of(const capture *from, const option_values *options) {
 static int collect(char **operands, char **settings) {
   if (g_strv_length(operands) != OPERAND_COUNT) fail_usage(HANDOVER_SUBCOMMAND " is for the library to run");
   closefrom(STDERR_FILENO + 1);
-  // Otherwise a file of ours could land on a standard descriptor that the process had closed.
-  if (fcntl(STDOUT_FILENO, F_GETFD) < 0) open("/dev/null", O_WRONLY);
   bool has_stderr = restore_stderr(operands);
   signal(SIGPIPE, SIG_IGN);
   sigset_t none;

@@ -64,11 +64,9 @@ static json_object *new_wording(const findings *found, bool full) {
   g_autofree char *ending = ending_in_words(found->from->process);
   g_auto(GStrv) notes = notes_in_words(found, full);
   json_object *object = json_object_new_object();
-  json_object *array = json_object_new_array();
-  for (char **note = notes; *note; note++) json_object_array_add(array, text_or_null(*note));
   set(object, "program", text_or_null(program_name(found->from)));
   set(object, "ending", text_or_null(ending));
-  set(object, "notes", array);
+  set(object, "notes", new_texts(notes));
   return object;
 }
 

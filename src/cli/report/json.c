@@ -177,13 +177,10 @@ static json_object *new_process(const capture_process *process) {
                                         [CAPTURE_SNAPSHOT] = "snapshot",
                                         [CAPTURE_EXECUTED] = "exec"};
   json_object *object = json_object_new_object();
-  json_object *command = json_object_new_array();
   g_auto(GStrv) arguments = arguments_of(process);
-  for (char **each = arguments; *each; each++)
-    json_object_array_add(command, **each ? text_or_null(*each) : json_object_new_string(""));
   set_number(object, "pid", process->pid);
   set_number(object, "parent_pid", process->parent_pid);
-  set(object, "command", command);
+  set(object, "command", new_texts(arguments));
   set(object, "ending",
       text_or_null(process->ending < G_N_ELEMENTS(endings) ? endings[process->ending] : NULL));
   set_number(object, "status", process->status);

@@ -9,6 +9,13 @@ json_object *text_or_null(const char *text) {
   return json_object_new_string(valid);
 }
 
+json_object *new_texts(char **list) {
+  json_object *array = json_object_new_array();
+  for (; *list; list++)
+    json_object_array_add(array, **list ? text_or_null(*list) : json_object_new_string(""));
+  return array;
+}
+
 void set(json_object *object, const char *key, json_object *value) {
   json_object_object_add_ex(object, key, value, JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT);
 }

@@ -11,6 +11,7 @@ enum { JSON_FORMAT = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE };
 
 // Bytes that are not UTF-8 become U+FFFD, and an empty text becomes null.
 json_object *text_or_null(const char *text);
+json_object *new_texts(char **list);  // in which an empty text stays
 json_object *new_amount(amount size);
 json_object *new_call(const capture *from, const call *each);
 json_object *new_period(const capture_period *period);

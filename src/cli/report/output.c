@@ -53,6 +53,7 @@ const char *output_obstacle(const char *path, bool is_private) {
   }
   if (S_ISDIR(facts.st_mode)) return g_strerror(EISDIR);
   if (!is_ours(&facts)) return "it belongs to another user";
+  if (!is_private && access(path, W_OK) != 0 && errno != ENOENT) return g_strerror(errno);
   return is_private && S_ISLNK(facts.st_mode) ? "it is a symbolic link, which a capture never follows" : NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/report/reporter.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -13,11 +14,18 @@
 renderer *const reporter_renderers[] = {NULL,         render_text, render_json,      render_html,
                                         render_trace, render_csv,  render_frames_csv};
 
+static bool name_one_file(const char *one, const char *other) {
+  if (!one || !other || output_is_stream(one)) return false;
+  g_autofree char *whole_one = g_canonicalize_filename(one, NULL);
+  g_autofree char *whole_other = g_canonicalize_filename(other, NULL);
+  return g_str_equal(whole_one, whole_other);
+}
+
 static void refuse_shared_files(const option_values *options) {
   const char *patterns[] = REPORTER_PATHS(*options);
   for (size_t index = 0; index < REPORTER_PATH_COUNT; index++) {
-    for (size_t other = 0; patterns[index] && other < index; other++) {
-      if (g_strcmp0(patterns[other], patterns[index]) == 0 && !output_is_stream(patterns[index]))
+    for (size_t other = 0; other < index; other++) {
+      if (name_one_file(patterns[other], patterns[index]))
         fail_usage("two outputs cannot share the file %s", patterns[index]);
     }
   }
@@ -119,6 +127,14 @@ static bool write_files_beside(const reporter *how, const findings *found, namin
   return written;
 }
 
+// Gives false if the text was lost. Whoever closed the stream, or left it as `head` does, wanted no more.
+static bool show(const reporter *how, const findings *found, FILE *terminal) {
+  if (!terminal) return false;
+  clearerr(terminal);
+  render_text(terminal, found, &how->options);
+  return !ferror(terminal) || errno == EPIPE || errno == EBADF;
+}
+
 delivery reporter_deliver(const reporter *how, const capture *from, naming names, FILE *terminal) {
   g_autofree char *capture_path = path_for(how->options.capture, from, names);
   bool has_file_beside = wants_file_beside(how, from, names);
@@ -130,11 +146,10 @@ delivery reporter_deliver(const reporter *how, const capture *from, naming names
     g_autoptr(findings) found = findings_new(from, how->rules);
     done.found_bad = names != NAME_IF_ASKED && findings_are_bad(found);
     if (text_path) done.failed |= !reporter_write(how, found, render_text, text_path);
-    if (!how->options.output && terminal && names != NAME_IF_ASKED)
-      render_text(terminal, found, &how->options);
+    bool wants_terminal = !how->options.output && names != NAME_IF_ASKED;
+    if (wants_terminal && !show(how, found, terminal)) done.failed |= !has_file_beside && !saved;
     done.failed |= !write_files_beside(how, found, names);
     progress_end();
-    done.failed |= !how->options.output && !terminal && !has_file_beside && names != NAME_IF_ASKED;
   }
   if (done.failed && !saved) rescue(from);
   return done;
