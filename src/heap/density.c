@@ -17,7 +17,9 @@ typedef struct {
   size_t zero_bytes;  // at its end, when it was handed out
   size_t unproven;    // backed since one was last found filled
   size_t trust;
-  bool cycling;  // a mapping was freed, so the next block is likely the same scratch buffer again
+  char *tripwire;     // a page of the watched block that was given back, or NULL
+  bool hides_writes;  // the last one judged showed nothing but zeros, which it may have written
+  bool cycling;       // a mapping was freed, so the next block is likely the same scratch buffer again
 } band;
 
 // The lock guards the bands. The background thread never takes it, so it may be held across a probe.
@@ -30,17 +32,33 @@ static band *band_of(size_t size) {
   return &watch.bands[min_size(floor_log2(size / FIRST_BAND_BYTES | 1), BAND_COUNT - 1)];
 }
 
-// Samples pages across the part that was zero. A block filled with zeros shows only if its pages
+typedef enum { SEEN_NOTHING, SEEN_FAULTS, SEEN_CONTENTS } evidence;
+
+// Samples pages across the part that was zero. A block filled with zeros shows only in pages that
 // were absent until they were written.
-static bool is_filled(const run *block, size_t zero_bytes) {
-  size_t stride = round_down(zero_bytes / (SAMPLES + 1), PAGE_BYTES);
+static evidence look_at(const band *sizes) {
+  const run *block = sizes->watched;
+  if (sizes->tripwire && os_page_is_resident(sizes->tripwire)) return SEEN_FAULTS;
+  size_t stride = round_down(sizes->zero_bytes / (SAMPLES + 1), PAGE_BYTES);
+  size_t set = 0;
   size_t written = 0;
   for (size_t sample = 1; sample <= SAMPLES && written <= SAMPLES / 2; sample++) {
     const char *page = run_end(block) - sample * stride - PAGE_BYTES;
     const char *before = (const char *)round_down((uintptr_t)page - 1, os_page_size());
-    written += (block->unbacked && os_page_is_resident(before)) || os_word_is_set((const uint32_t *)page);
+    bool is_absent = block->unbacked && !os_page_is_resident(before);
+    bool is_set = os_word_is_set((const uint32_t *)page);
+    set += is_set;
+    written += is_set || (block->unbacked && !is_absent);
   }
-  return written > SAMPLES / 2;
+  return written <= SAMPLES / 2 ? SEEN_NOTHING : set ? SEEN_CONTENTS : SEEN_FAULTS;
+}
+
+// This splits a huge page, which costs far less than taking a block's faults one by one to learn the same.
+static char *lay_tripwire(const run *block) {
+  size_t page = os_page_size();
+  if (block->zero_tail < 4 * page) return NULL;
+  char *middle = (char *)round_down((uintptr_t)run_end(block) - block->zero_tail / 2, page);
+  return os_discard(middle, page) ? middle : NULL;
 }
 
 static size_t total_at_risk(void) {
@@ -52,21 +70,28 @@ static size_t total_at_risk(void) {
 static void judge(band *sizes) {
   const run *block = sizes->watched;
   if (!block) return;
+  evidence seen = look_at(sizes);
+  bool is_sure = block->unbacked || sizes->tripwire;
+  sizes->hides_writes = seen == SEEN_FAULTS || (seen == SEEN_NOTHING && !is_sure);
   sizes->watched = NULL;
-  if (is_filled(block, sizes->zero_bytes)) {
+  if (seen != SEEN_NOTHING) {
     size_t earned = sizes->trust + 2 * max_size(sizes->unproven, block->size);
     sizes->trust = min_size(earned, max_size(TRUST_BYTES_MAX, 2 * block->size));
     sizes->unproven = 0;
-  } else if (block->unbacked) {
+  } else if (is_sure) {
     sizes->trust /= 2;
   }
+}
+
+// A probe is a system call, so it waits until trust runs low.
+static bool needs_proof(const band *sizes, size_t next_size) {
+  return sizes->unproven + next_size > sizes->trust / 2;
 }
 
 density density_predict(size_t size) {
   band *sizes = band_of(size);
   os_lock_take(&watch.lock);
-  // A probe is a system call, so it waits until trust runs low.
-  if (sizes->unproven + size > sizes->trust / 2) judge(sizes);
+  if (needs_proof(sizes, size)) judge(sizes);
   density predicted = DENSITY_SPARSE;
   size_t at_risk = excess(sizes->unproven + size, sizes->trust);
   if (!at_risk) {
@@ -88,6 +113,8 @@ void density_watch(run *block) {
   sizes->watched = block;
   sizes->zero_bytes = block->zero_tail;
   if (!block->unbacked) sizes->unproven += block->size;
+  bool lays = sizes->hides_writes && !block->unbacked && needs_proof(sizes, block->size);
+  sizes->tripwire = lays ? lay_tripwire(block) : NULL;
   os_lock_drop(&watch.lock);
 }
 

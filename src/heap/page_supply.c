@@ -134,12 +134,13 @@ bool page_supply_warm_ahead(size_t contiguous, bool offer) {
   return stock_records();
 }
 
-// One of the smallest runs that is sure to hold a whole huge page, or else the largest.
+// The largest run is the last that a request would pick. If it is to be spared, then one of the smallest that
+// is sure to hold a whole huge page.
 static run *useful_run_to_cool(size_t spared) {
   run *largest = free_runs_largest(&pages.warm);
   bool spare = spared && largest && largest->size < spared + 2 * os_huge_page_size();
   if (spare) free_runs_remove(&pages.warm, largest);
-  run *chosen = free_runs_fit(&pages.warm, 2 * os_huge_page_size());
+  run *chosen = spared ? free_runs_fit(&pages.warm, 2 * os_huge_page_size()) : NULL;
   if (!chosen) chosen = free_runs_largest(&pages.warm);
   if (spare) free_runs_add(&pages.warm, largest);
   return chosen && chosen->size >= USEFUL_RUN_BYTES ? chosen : NULL;

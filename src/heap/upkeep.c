@@ -22,7 +22,11 @@ enum { DEAD_CACHES_PER_PERIOD = 1024, DEAD_CACHES_PER_STEP = 4 };
 enum { SCARCITY_MS = 10000 };
 
 // Gaps between live blocks are likely to be used again, and giving them back splits huge pages.
-enum { GAP_FRACTION = 8, PEAK_FRACTION = 4 };
+enum { GAP_FRACTION = 8 };
+
+// Holes keep warm runs from merging, so each hasty release that is regretted leads to more. Regret learns
+// fast.
+enum { REGRET_FACTOR = 8, PEAK_FRACTION = 2 };
 
 // Whoever holds the lock does the upkeep. It is held across system calls, so allocating waits for it only
 // when memory has run out.
@@ -38,7 +42,7 @@ static struct {
   bool waiting_pools;
   bool was_scarce;
   size_t hasty;   // given back before it had aged
-  size_t regret;  // of that, what was needed again
+  size_t regret;  // kept, since some of that was needed again
   size_t peak_used;
   uint64_t scarce_until_ms;
   _Atomic bool waiting;
@@ -160,12 +164,12 @@ uint32_t upkeep_step_ahead(void) {
 static void release_hastily(page_survey *heap, size_t most, uint64_t now) {
   size_t again = min_size(heap->warmed, upkeep.hasty);
   upkeep.hasty -= again;
-  if (now >= upkeep.scarce_until_ms) upkeep.regret += again;
   // Regret may fill the valleys between peaks, but not raise a peak by much.
   upkeep.peak_used = max_size(upkeep.peak_used, heap->used);
-  size_t below_peak = upkeep.peak_used + upkeep.peak_used / PEAK_FRACTION - heap->used;
-  while (heap->warm >
-         max_size(asked_bytes(heap), min_size(most + upkeep.regret, INLINE_KEEP_BYTES + below_peak))) {
+  size_t ceiling = INLINE_KEEP_BYTES + upkeep.peak_used + upkeep.peak_used / PEAK_FRACTION;
+  if (now >= upkeep.scarce_until_ms)
+    upkeep.regret += REGRET_FACTOR * min_size(again, excess(ceiling, upkeep.regret) / REGRET_FACTOR);
+  while (heap->warm > max_size(asked_bytes(heap), min_size(most + upkeep.regret, ceiling - heap->used))) {
     size_t cooled = page_supply_cool(0);
     if (!cooled) break;
     heap->warm -= min_size(cooled, heap->warm);

@@ -11,11 +11,12 @@
 
 #include "heap/faults.h"
 #include "heap/fixture.h"
+#include "heap/mapping.h"
 #include "heap/page_heap.h"
 #include "heap/upkeep.h"
 
 static uint64_t now_us = 1000000;
-static size_t memory_calls, huge_pages_asked;
+static size_t memory_calls, huge_pages_asked, discarded_bytes;
 static uint64_t huge_page_us = 50;
 static bool huge_page_next;
 
@@ -31,6 +32,7 @@ static long open_mock(const char *path) {
 
 static void charge_for_advice(size_t size, long advice) {
   if (advice == MADV_POPULATE_WRITE) now_us += huge_page_next ? huge_page_us : size / (4 * KIB);
+  if (advice == MADV_DONTNEED) discarded_bytes += size;
   huge_page_next = advice == MADV_HUGEPAGE;
   huge_pages_asked += huge_page_next;
 }
@@ -164,6 +166,31 @@ static void without_a_background_thread_frees_give_memory_back(void) {
   assert_true(warm_bytes() < 16 * MIB);
 }
 
+static void without_a_background_thread_large_blocks_settle_into_their_memory(void) {
+  has_background = false;
+  start();
+  void *live[16] = {0};
+  for (int turn = 0; turn < 1500; turn++) {
+    if (turn == 500) discarded_bytes = 0;
+    void **slot = &live[model_random(&dice, 16)];
+    size_t size = 64 * KIB << model_random(&dice, 8);
+    size += model_random(&dice, size);
+    if (*slot) heap_free(*slot);
+    *slot = heap_alloc(size);
+    for (size_t at = 0; at < size; at += PAGE_BYTES) ((char *)*slot)[at] = 1;
+  }
+  assert_in_range(discarded_bytes, 0, 16 * MIB);
+}
+
+static void blocks_that_are_filled_with_zeros_come_from_the_reserve(void) {
+  start();
+  for (int i = 0; i < 50; i++) {
+    idle(20);
+    memset(heap_alloc(3 * MIB), 0, 3 * MIB);
+  }
+  assert_int_equal(mapping_get_totals().count, 0);
+}
+
 static void *fill_cache(void *filled) {
   void *blocks[16];
   for (size_t round = 0; round < 2000; round++) {
@@ -292,6 +319,8 @@ int main(void) {
       HEAP_TEST(a_freed_level_is_kept_briefly_and_then_given_back),
       HEAP_TEST(survivors_keep_only_their_own_pages),
       HEAP_TEST(without_a_background_thread_frees_give_memory_back),
+      HEAP_TEST(without_a_background_thread_large_blocks_settle_into_their_memory),
+      HEAP_TEST(blocks_that_are_filled_with_zeros_come_from_the_reserve),
       HEAP_TEST(the_caches_of_ended_threads_go_back_unprompted),
       HEAP_TEST(a_barely_used_scratch_buffer_is_recycled),
       HEAP_TEST(barely_touched_blocks_do_not_swell_the_reserve),
