@@ -11,7 +11,7 @@
 typedef struct {
   thread_cache *fast;   // what malloc and free try first: `cache`, or no_cache once calls are diverted
   thread_cache *cache;  // no_cache until the first slow call, and during each one
-  bool busy;            // in a slow call, so that a signal handler must keep out of the heap
+  bool busy;            // in a slow call or under a tracker's lock: a signal handler must keep out
   bool diverted;        // `fast` stays no_cache in this thread
 } heap_thread;
 INTERNAL _Thread_local heap_thread this_thread;

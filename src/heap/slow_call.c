@@ -71,8 +71,11 @@ void heap_admit_tenant(const heap_tenant *tenant) {
   os_lock_drop(&tenant_lock);
 }
 
+AT_HAND tool_fork_handlers heap_tool_fork;
+
 // The lock order: the tenant's come first, then the upkeep's, and then the registry's. No other two are ever
-// held together, except the tool's and then a pool's, and around a fork.
+// held together, except the tool's and then a pool's, and around a fork. After all of the heap's come those
+// of track/inner_locks.h.
 static void visit_inner_locks(os_lock_action *action) {
   heap_tool_visit_locks(action);
   density_visit_locks(action);
@@ -88,7 +91,7 @@ static _Thread_local struct {
   bool inner_locks;
 } forking;
 
-static void before_fork(void) {
+static void lock_for_fork(void) {
   if (this_thread.busy) {
     forking.nested++;
     return;
@@ -103,7 +106,13 @@ static void before_fork(void) {
   if (forking.inner_locks) visit_inner_locks(os_lock_take);
 }
 
+static void before_fork(void) {
+  lock_for_fork();
+  if (heap_tool_fork.before) heap_tool_fork.before();
+}
+
 static void after_fork(void) {
+  if (heap_tool_fork.after) heap_tool_fork.after();
   if (forking.nested) {
     forking.nested--;
     return;
@@ -117,6 +126,7 @@ static void after_fork(void) {
 }
 
 static void after_fork_in_child(void) {
+  if (heap_tool_fork.in_child) heap_tool_fork.in_child();
   background_forget();
   if (!forking.nested) cache_registry_keep_only(forking.cache);
   after_fork();

@@ -11,6 +11,12 @@ bool heap_tool_enter(thread_cache **cache);
 void heap_tool_leave(thread_cache *cache);
 void heap_tool_visit_locks(os_lock_action *action);
 
+// These run while a fork holds the heap's locks: `in_child` there alone, and then `after` on both sides.
+typedef struct {
+  void (*before)(void), (*in_child)(void), (*after)(void);
+} tool_fork_handlers;
+INTERNAL tool_fork_handlers heap_tool_fork;  // all or none, written before the heap starts
+
 // Points `tool` in the calling thread's cache at zeroed memory, unless it has some.
 void heap_tool_equip(size_t small_size);
 

@@ -5,14 +5,17 @@
 
 #include "capture/snapshot.h"
 #include "heap/mapping.h"
+#include "heap/tool.h"
 #include "os/lock.h"
 #include "os/message.h"
 #include "os/os.h"
 #include "os/probe.h"
 #include "os/signals.h"
 #include "track/birth.h"
+#include "track/check/errors.h"
 #include "track/deliver.h"
 #include "track/frames/frames.h"
+#include "track/inner_locks.h"
 #include "track/origin.h"
 #include "track/scan/roots.h"
 #include "track/signal_stacks.h"
@@ -131,12 +134,13 @@ void tracker_note_thread(uintptr_t handle) {
 }
 
 static void after_fork_in_child(void) {
-  stacks_after_fork();
   tracker.forked_from = tracker.process;
   tracker.process = os_process_id();
   store_relaxed(&tracker.lock.state, LOCK_FREE);
   os_forget_pause();
   origins_after_fork_in_child();
+  errors_after_fork_in_child();
+  frames_after_fork_in_child();
   roots_start_with_this_thread();
 }
 
@@ -157,7 +161,7 @@ bool tracker_start(const option_values *options) {
   roots_leave_out(tracker.stack, CAPTURE_STACK_BYTES);
   mapping_use_fresh_addresses();
   signal_stacks_attach();
-  pthread_atfork(stacks_before_fork, stacks_after_fork, after_fork_in_child);
+  heap_tool_fork = (tool_fork_handlers){inner_locks_before_fork, after_fork_in_child, inner_locks_after_fork};
   os_listen(on_snapshot_request);
   tracker.mark = os_show_name(SNAPSHOT_MARK);
   return true;

@@ -74,4 +74,11 @@ test_statistics_are_printed_once_at_every_exit() {
   done
 }
 
+test_handlers_that_allocate_beside_a_fork_never_deadlock() {
+  for mode in leaks frames check; do
+    MODE=$mode hunt -- interrupted
+    assert_status 0
+  done
+}
+
 run_tests

@@ -6,10 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "heap/heap.h"
+
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 
 _Thread_local volatile stack_id last_stack;
+_Thread_local heap_thread this_thread;  // there is no heap here for the locks to keep handlers out of
 
 static void observe(os_frame caller) {
   static bool started;

@@ -22,6 +22,7 @@
 #include <cmocka.h>
 
 #include "stacks/observer.h"
+#include "track/inner_locks.h"
 
 enum { ROUNDS = 300 };
 #define CASE(name) NAMED void name(__attribute__((unused)) void **state)
@@ -246,20 +247,13 @@ CASE(a_tiny_fiber_has_a_whole_stack) {
   assert_false(is_cut(in_fiber));
 }
 
-static void allocate(void) {
-  in_handler = right(here);
-}
-
-CASE(fork_handlers_and_children_get_stacks) {
-  // The handler registered first runs last, with the lock held.
-  pthread_atfork(allocate, NULL, NULL);
-  pthread_atfork(stacks_before_fork, stacks_after_fork, stacks_after_fork);
+CASE(a_child_of_fork_gets_stacks) {
+  pthread_atfork(inner_locks_before_fork, inner_locks_after_fork, inner_locks_after_fork);
   pid_t child = fork();
   if (child == 0) _exit(strncmp(describe(left(here)), "here left ", 10) != 0);
   int status = -1;
   waitpid(child, &status, 0);
   assert_int_equal(status, 0);
-  assert_starts_with(describe(in_handler), "here right ");
 }
 
 // --- Code with no tables, wrong tables and unusual ones
@@ -443,7 +437,7 @@ int main(void) {
       VERIFIED(a_signal_handler_sees_what_it_interrupted),
       VERIFIED(small_threads_share_ids_and_reuse_memory),
       VERIFIED(a_tiny_fiber_has_a_whole_stack),
-      VERIFIED(fork_handlers_and_children_get_stacks),
+      VERIFIED(a_child_of_fork_gets_stacks),
       VERIFIED(code_without_a_table_cuts_the_stack),
       VERIFIED(generated_code_cuts_the_stack),
       VERIFIED(a_wrong_table_cannot_cause_a_fault),

@@ -24,7 +24,7 @@ static _Atomic(const folded_error *) earliest;
 static _Atomic uint64_t dropped;
 
 // The parent reports its own errors. The damage that the child inherits stays known, and so unreported.
-static void after_fork_in_child(void) {
+void errors_after_fork_in_child(void) {
   if (!load_relaxed(&earliest)) return;
   memset(tables->errors, 0, sizeof tables->errors);
   store_relaxed(&earliest, NULL);
@@ -37,7 +37,6 @@ bool errors_start(bool abort_at_first) {
   if (!tables) return false;
   roots_leave_out(tables, bytes);
   aborting = abort_at_first;
-  pthread_atfork(NULL, NULL, after_fork_in_child);
   return true;
 }
 

@@ -26,6 +26,7 @@ INTERNAL bool checking;  // written at start
 
 // False if there is no memory.
 bool errors_start(bool abort_at_first);
+void errors_after_fork_in_child(void);
 
 // Records a misuse and, under the option `abort`, stops the program. Call with no lock held.
 void errors_report(const misuse *found);

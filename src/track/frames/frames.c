@@ -2,19 +2,18 @@
 
 #include <string.h>
 
-#include "os/lock.h"
 #include "os/usage.h"
 #include "track/frames/log.h"
 #include "track/frames/memory.h"
+#include "track/inner_locks.h"
 
 enum { NS_PER_SECOND = 1000000000, NAME_BYTES = 256 };
 
 frame_clock frames;
 _Thread_local int frames_until_clock;
 
-// Guarded by `lock`, under which no other lock is taken.
+// Guarded by FRAMES_LOCK.
 static struct {
-  os_lock lock;
   frame_history *past;
   sign_judge judge;
   uint64_t budget_ns;
@@ -26,20 +25,10 @@ static struct {
   char named_call[NAME_BYTES];
 } recorder;
 
-static _Thread_local bool holds_lock;
 static _Thread_local os_usage thread_usage;  // as this thread last ended a frame
 
-// False in a signal handler that has interrupted the holder.
-static bool enter(void) {
-  if (holds_lock) return false;
-  holds_lock = true;
-  os_lock_take(&recorder.lock);
-  return true;
-}
-
 void frames_release(void) {
-  os_lock_drop(&recorder.lock);
-  holds_lock = false;
+  inner_lock_drop(FRAMES_LOCK);
 }
 
 static void disown_parents_frames(void) {
@@ -123,7 +112,7 @@ static void end_due_slices(void) {
 }
 
 NOINLINE void *frames_note_slowly(ledger_event event, void *block) {
-  if (!enter()) return block;
+  if (!inner_lock_take(FRAMES_LOCK)) return block;
   if (ticks_now() >= load_relaxed(&frames.slice_end_tick)) end_due_slices();
   journal_make_room();
   (void)journal_try_append(event);
@@ -165,21 +154,14 @@ static void end_frames(const frame_sign *sign) {
 }
 
 void frames_take_sign(const frame_sign *sign) {
-  if (!frames.on || !enter()) return;
+  if (!frames.on || !inner_lock_take(FRAMES_LOCK)) return;
   recorder.has_presenters |= sign->rank == RANK_TIMER;
   if (!recorder.stopped && sign->rank != RANK_TIMER) end_frames(sign);
   frames_release();
 }
 
 bool frames_hold(void) {
-  enum { TRIES = 100, PAUSE_MS = 1 };
-  if (!frames.on || holds_lock) return false;
-  holds_lock = true;
-  for (int tries = 0; !os_lock_try(&recorder.lock); tries++) {
-    if (tries == TRIES) return holds_lock = false;
-    _Atomic uint32_t never_woken = 0;
-    os_wait(&never_woken, 0, PAUSE_MS);
-  }
+  if (!frames.on || !inner_lock_take_soon(FRAMES_LOCK)) return false;
   disown_parents_frames();
   if (is_sliced() && !recorder.stopped) end_due_slices();
   return true;
@@ -205,28 +187,17 @@ frames_view frames_look(void) {
                        .second = (uint32_t)(origins_run_time().elapsed_ns / NS_PER_SECOND)};
 }
 
-static _Thread_local bool entered_for_fork;
-
-static void before_fork(void) {
-  entered_for_fork = enter();
-}
-
-static void after_fork(void) {
-  if (entered_for_fork) frames_release();
-}
-
-static void after_fork_in_child(void) {
+void frames_after_fork_in_child(void) {
+  if (!frames.on) return;
   journals_after_fork_in_child();
   recorder.process_usage = thread_usage = (os_usage){0};
-  if (!recorder.stopped) {
-    os_watch_resident_bytes();
-    recorder.inherited = true;
-    frames_until_clock = 0;
-    recorder.judge = (sign_judge){0};
-    recorder.start_ns = origins_run_time().elapsed_ns;
-    store_relaxed(&frames.slice_end_tick, 0);
-  }
-  after_fork();
+  if (recorder.stopped) return;
+  os_watch_resident_bytes();
+  recorder.inherited = true;
+  frames_until_clock = 0;
+  recorder.judge = (sign_judge){0};
+  recorder.start_ns = origins_run_time().elapsed_ns;
+  store_relaxed(&frames.slice_end_tick, 0);
 }
 
 bool frames_start(const option_values *options) {
@@ -235,7 +206,6 @@ bool frames_start(const option_values *options) {
   recorder.budget_ns = options->frame_budget;
   if (options->frame_at) strncpy(recorder.named_call, options->frame_at, NAME_BYTES - 1);
   os_watch_resident_bytes();
-  pthread_atfork(before_fork, after_fork, after_fork_in_child);
   frames.spares_big_blocks = !options->leaks;
   frames.on = true;
   return true;

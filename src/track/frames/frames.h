@@ -21,6 +21,8 @@ INTERNAL frame_clock frames;
 // Call once, after origins_start and birth_note. False if there is no memory.
 bool frames_start(const option_values *options);
 
+void frames_after_fork_in_child(void);
+
 // Ends the open slice, and no frame after it: the process may go on under a filter of its system calls.
 void frames_stop(void);
 

@@ -43,10 +43,6 @@ stack_id stacks_interrupted(const void *context);
 // comes before any other module can take its place.
 void stacks_after_dlclose(void);
 
-// For pthread_atfork; the last serves parent and child. No other lock is taken under the one these hold.
-void stacks_before_fork(void);
-void stacks_after_fork(void);
-
 // Everything below takes no lock, and is safe in a signal handler and while other threads are paused.
 
 #define STACK_NO_MODULE UINT32_MAX

@@ -2,11 +2,16 @@
 
 #pragma once
 
-#include <stdbool.h>
+#include "track/inner_locks.h"
 
 // False if this thread holds it already: a signal has interrupted an update.
-bool stack_tables_lock(void);
-void stack_tables_unlock(void);
+static inline bool stack_tables_lock(void) {
+  return inner_lock_take(STACKS_LOCK);
+}
+
+static inline void stack_tables_unlock(void) {
+  inner_lock_drop(STACKS_LOCK);
+}
 
 bool unwinder_stack_start(void);
 
