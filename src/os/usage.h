@@ -17,5 +17,8 @@ void os_watch_resident_bytes(void);
 // 0 if the system does not say, or the program has closed that descriptor.
 uint64_t os_resident_bytes(void);
 
-// Appends to the file at `path`, or with NULL to standard error. A reader that has gone raises no signal.
+// Call at start. Keeps a high descriptor, and opens another only if the program closes that one.
+void os_open_log(const char *path);
+
+// Appends to that file, or with NULL to standard error. A reader that has gone raises no signal.
 void os_log_to(const char *path, const char *text, size_t length);

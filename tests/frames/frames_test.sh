@@ -73,6 +73,14 @@ test_the_log_has_a_line_for_each_frame() {
   assert_contains "$stderr" 'cannot write missing/log'
 }
 
+test_the_log_file_takes_no_descriptor_from_the_game_and_outlives_a_closing_of_all() {
+  for limit in 1024 64; do
+    ulimit -n $limit
+    framed --frame-at getpgrp --log-file $limit.log -- "$FRAMED/scenes" descriptors 5
+    assert_equal "$(sed -n '/source=getpgrp/,$p' $limit.log | grep -c ' frame=')" 6
+  done
+}
+
 test_a_log_without_a_reader_does_not_end_the_game() {
   "$POOLHALL" frames --frame-at getpgrp --log --output text --json report.json -- "$FRAMED/scenes" idle 20000 2> >(head -n 1)
   assert_frames getpgrp 20000

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -165,6 +166,18 @@ static void forks(void) {
   wait(NULL);
 }
 
+// Frames end while every descriptor that the game may have is its own, so the log can borrow none.
+static void descriptors(void) {
+  closefrom(STDERR_FILENO + 1);
+  end_frame();
+  struct rlimit limit;
+  getrlimit(RLIMIT_NOFILE, &limit);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){STDERR_FILENO + 1, limit.rlim_max});
+  idle();
+  setrlimit(RLIMIT_NOFILE, &limit);
+  if (dup(STDIN_FILENO) != STDERR_FILENO + 1) exit(1);
+}
+
 static void endless(void) {
   for (;; usleep(1000)) {
     grows_steadily();
@@ -195,6 +208,7 @@ int main(int count, char **arguments) {
   SCENE(idle);
   SCENE(big_calloc);
   SCENE(forks);
+  SCENE(descriptors);
   SCENE(endless);
   SCENE(probes);
   return 0;

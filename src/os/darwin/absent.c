@@ -34,6 +34,10 @@ uint64_t os_resident_bytes(void) {
   __builtin_trap();
 }
 
+void os_open_log(const char *path) {
+  __builtin_trap();
+}
+
 void os_log_to(const char *path, const char *text, size_t length) {
   __builtin_trap();
 }

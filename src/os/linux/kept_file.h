@@ -15,9 +15,13 @@ typedef struct {
 } kept_file;
 
 static inline void keep_file(kept_file *kept, long descriptor) {
-  enum { HIGH_DESCRIPTOR = 700 };
+  enum { HIGHEST = 700, LOWEST = 10 };
   kept->known = !syscall_failed(SYSCALL(fstat, descriptor, &kept->identity));
-  kept->descriptor = SYSCALL(fcntl, descriptor, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+  // The limit on descriptors may be lower.
+  long from = HIGHEST;
+  do {
+    kept->descriptor = SYSCALL(fcntl, descriptor, F_DUPFD_CLOEXEC, from);
+  } while (kept->known && syscall_failed(kept->descriptor) && (from /= 2) >= LOWEST);
 }
 
 static inline bool is_kept_file(const kept_file *kept, long descriptor) {

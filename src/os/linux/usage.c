@@ -1,5 +1,6 @@
 #include "os/usage.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -22,14 +23,17 @@ os_usage os_usage_of(os_scope scope) {
                     (uint64_t)cpu.tv_sec * NS_PER_SECOND + (uint64_t)cpu.tv_nsec};
 }
 
-// Opened for each reading, it would now and then take the number that another thread expects to get.
-static kept_file sizes;
+// Opened for each use, these would now and then take the number that another thread expects to get.
+static kept_file sizes, log_file;
+
+static void keep_and_close(kept_file *kept, long file) {
+  keep_file(kept, file);
+  if (!syscall_failed(file)) SYSCALL(close, file);
+}
 
 void os_watch_resident_bytes(void) {
   if (is_kept_file(&sizes, sizes.descriptor)) SYSCALL(close, sizes.descriptor);
-  long file = SYSCALL(openat, AT_FDCWD, "/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  keep_file(&sizes, file);
-  if (!syscall_failed(file)) SYSCALL(close, file);
+  keep_and_close(&sizes, SYSCALL(openat, AT_FDCWD, "/proc/self/statm", O_RDONLY | O_CLOEXEC));
 }
 
 uint64_t os_resident_bytes(void) {
@@ -41,12 +45,19 @@ uint64_t os_resident_bytes(void) {
   return pages * os_page_size();
 }
 
+void os_open_log(const char *path) {
+  enum { APPENDING = O_CREAT | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | O_LARGEFILE };
+  long file = SYSCALL(openat, AT_FDCWD, path, O_WRONLY | APPENDING, 0666);
+  // A named pipe whose reader is yet to come.
+  if (file == -ENXIO) file = SYSCALL(openat, AT_FDCWD, path, O_RDWR | APPENDING, 0666);
+  keep_and_close(&log_file, file);
+  log_file.known &= !syscall_failed(log_file.descriptor);
+}
+
+// A server may close all its descriptors as it starts.
 static void append_to_file(const char *path, const char *text, size_t length) {
-  enum { APPENDING = O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | O_LARGEFILE };
-  os_file file = (os_file)SYSCALL(openat, AT_FDCWD, path, APPENDING, 0666);
-  if (file < 0) return;
-  os_write_all(file, text, length);
-  os_close(file);
+  if (log_file.known && !is_kept_file(&log_file, log_file.descriptor)) os_open_log(path);
+  if (log_file.known) os_write_all((os_file)log_file.descriptor, text, length);
 }
 
 void os_log_to(const char *path, const char *text, size_t length) {

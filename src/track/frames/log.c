@@ -25,6 +25,7 @@ bool log_start(const option_values *options) {
   if (!path) return false;
   const char *folder = options->log_file[0] == '/' ? "" : birth->folder;
   (void)snprintf(path, PATH_BYTES, "%s%s%s", folder, *folder ? "/" : "", options->log_file);
+  os_open_log(path);
   return true;
 }
 
