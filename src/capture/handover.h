@@ -17,3 +17,8 @@
 
 // The exit status by which `collect` asks the process to end with the option `error_exitcode`.
 enum { HANDOVER_FOUND = 3 };
+
+// Suppressions match names, which only the command can find. So before the option `abort` stops at an error,
+// the process runs this with the same arguments, and a capture of that error alone.
+#define HANDOVER_JUDGE_SUBCOMMAND "judge"
+enum { HANDOVER_SUPPRESSED = 4 };

@@ -22,6 +22,7 @@
   X(top)               \
   X(diff)              \
   X(collect)           \
+  X(judge)             \
   X(compare)           \
   X(stopwatch)         \
   X(probe)             \

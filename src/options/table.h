@@ -43,7 +43,7 @@ enum {
   X(quarantine, "quarantine", SIZE, 1 << 20, "SIZE", FOR_RUN | FOR_CHECK,                                   \
     "Under check and --forgive, reuse a block only once this much (1M) is freed after it")                  \
   X(abort, "abort", FLAG, false, "", FOR_CHECK,                                                             \
-    "Stop with SIGABRT at the first error, suppressed or not, for a debugger or a core dump")               \
+    "Stop with SIGABRT at the first error that is not suppressed, for a debugger or a core")              \
   X(frames, "frames", FLAG, false, "", 0,                                                                   \
     "Record memory frame by frame too")                                                                     \
   X(frame_budget, "frame-budget", TIME, 16666667, "MS", FOR_FRAMES,                                         \

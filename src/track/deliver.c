@@ -23,15 +23,14 @@ static bool leave_in_spool(const occasion *why, const os_paused *paused) {
 }
 
 // The command is beside the library in the build tree, and in ../bin or ../../bin once installed.
-static int run_collector(os_file capture) {
+static int run_command(char *subcommand, os_file capture) {
   static const char places[][sizeof "../../bin"] = {".", "../bin", "../../bin"};
   char command[LONG_PATH_BYTES];
   char device[sizeof "18446744073709551615"];
   char inode[sizeof device];
   (void)snprintf(device, sizeof device, "%" PRIu64, birth->standard_error.device);
   (void)snprintf(inode, sizeof inode, "%" PRIu64, birth->standard_error.inode);
-  char *arguments[] = {command, HANDOVER_SUBCOMMAND,        birth->folder, device,
-                       inode,   birth->standard_error.path, NULL};
+  char *arguments[] = {command, subcommand, birth->folder, device, inode, birth->standard_error.path, NULL};
   int status = OS_NOT_RUN;
   for (size_t place = 0; birth->library_folder[0] && place < sizeof places / sizeof *places; place++) {
     (void)snprintf(command, sizeof command, "%s/%s/poolhall", birth->library_folder, places[place]);
@@ -59,11 +58,26 @@ bool deliver_capture(const occasion *why, const os_paused *paused) {
   int status = OS_NOT_RUN;
   os_file capture = os_create_nameless();
   if (capture >= 0 && describe_process(capture, why, paused)) {
-    status = run_collector(capture);
+    status = run_command(HANDOVER_SUBCOMMAND, capture);
     if (status == OS_NOT_RUN) keep_for_later(capture);
   } else {
     complain("no report: the process has no memory or descriptor left for its capture");
   }
   os_close(capture);
   return status == HANDOVER_FOUND;
+}
+
+// The child that this runs in closes the file by ending.
+static int ask_judge(void *error) {
+  os_allow_more_files();
+  os_file capture = os_create_nameless();
+  return capture >= 0 && describe_error(capture, error) ? run_command(HANDOVER_JUDGE_SUBCOMMAND, capture)
+                                                        : OS_NOT_RUN;
+}
+
+bool deliver_for_judgement(const folded_error *error, void *stack_top) {
+  int status = os_call_apart(ask_judge, (void *)error, stack_top);
+  if (status != 0 && status != HANDOVER_SUPPRESSED)
+    complain("the poolhall command could not apply the suppressions");
+  return status == HANDOVER_SUPPRESSED;
 }

@@ -19,7 +19,7 @@
 #include "track/scan/slots.h"
 #include "track/scan/survey.h"
 
-enum { PROGRAM_MODULE = 0 };
+enum { PROGRAM_MODULE = 0, BUFFER_BYTES = 32 * KIB };
 
 // Ids in a capture start at 1, so those of stacks and modules are the tracker's plus 1.
 typedef struct {
@@ -258,7 +258,6 @@ static bool write_to_file(void *file, const void *bytes, size_t length) {
 }
 
 bool describe_process(os_file file, const occasion *why, const os_paused *paused) {
-  enum { BUFFER_BYTES = 32 * KIB };
   char buffer[BUFFER_BYTES];
   description self = {0};
   if (checking) sweep_all(why->ending == CAPTURE_SNAPSHOT ? CAPTURE_AT_SWEEP : CAPTURE_AT_EXIT);
@@ -273,6 +272,19 @@ bool describe_process(os_file file, const occasion *why, const os_paused *paused
   write_errors(&self, &time);
   write_size_classes(&self, &found);
   if (frames.on) write_frames(&self, &found, why->glance);
+  scratch_release(&self.memory);
+  return capture_end(&self.writer);
+}
+
+bool describe_error(os_file file, const folded_error *error) {
+  char buffer[BUFFER_BYTES];
+  description self = {0};
+  run_time time = origins_run_time();
+  capture_begin(&self.writer, buffer, sizeof buffer, write_to_file, &file);
+  write_process(&self, &(occasion){.ending = CAPTURE_SNAPSHOT}, &(survey){0}, &time);
+  write_module(&self, PROGRAM_MODULE);
+  write_labels(&self, false);
+  write_error(&self, error, &time);
   scratch_release(&self.memory);
   return capture_end(&self.writer);
 }

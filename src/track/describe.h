@@ -4,6 +4,7 @@
 
 #include "os/files.h"
 #include "os/pause.h"
+#include "track/check/errors.h"
 
 // Why a capture is taken.
 typedef struct {
@@ -16,3 +17,6 @@ typedef struct {
 
 // `paused` includes the calling thread. False if the file did not take it all.
 bool describe_process(os_file file, const occasion *why, const os_paused *paused);
+
+// A capture of one error and no blocks, while other threads run.
+bool describe_error(os_file file, const folded_error *error);

@@ -12,7 +12,6 @@
 #include "os/probe.h"
 #include "os/signals.h"
 #include "track/birth.h"
-#include "track/check/errors.h"
 #include "track/deliver.h"
 #include "track/frames/frames.h"
 #include "track/inner_locks.h"
@@ -121,6 +120,18 @@ void tracker_inspect(void (*work)(void *), void *argument) {
   os_lock_drop(&tracker.lock);
   os_restore_signals(blocked);
   errno = saved_errno;
+}
+
+bool tracker_is_suppressed(const folded_error *error) {
+  if (!tracker_will_report()) return false;
+  int saved_errno = errno;
+  uint64_t blocked = os_hold_signals();
+  os_lock_take(&tracker.lock);
+  bool suppressed = deliver_for_judgement(error, tracker.stack + CAPTURE_STACK_BYTES);
+  os_lock_drop(&tracker.lock);
+  os_restore_signals(blocked);
+  errno = saved_errno;
+  return suppressed;
 }
 
 bool tracker_will_report(void) {

@@ -4,6 +4,7 @@
 
 #include "options/options.h"
 #include "os/thread_state.h"
+#include "track/check/errors.h"
 
 // Call once, before the heap starts. Allocates nothing. If it fails, it says why and gives false.
 bool tracker_start(const option_values *options);
@@ -24,3 +25,7 @@ bool tracker_will_report(void);
 
 // Calls `work` while other threads are paused, unless the last capture has been taken.
 void tracker_inspect(void (*work)(void *), void *argument);
+
+// Has the command say whether a suppression covers the error. Safe in a signal handler. Only this thread
+// waits.
+bool tracker_is_suppressed(const folded_error *error);

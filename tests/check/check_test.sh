@@ -180,12 +180,25 @@ test_suppressions_and_the_exit_code_apply() {
   assert_status 0
 }
 
-test_abort_says_that_it_heeds_no_suppression() {
+test_abort_passes_over_suppressed_errors_unseen_by_the_game() {
   ulimit -c 0
-  echo 'double-free:second_free' >rules
-  check --abort --suppressions rules -- "$programs/misuse" double
+  printf '%s\n' double-free:second_free use-after-free:stale_read >some
+  scene three-errors --abort --suppressions some
   assert_status 134
-  assert_contains "$stderr" 'even if a suppression covers it'
+  assert_contains "$stderr" 'overrun at'
+  assert_errors '[.kind]' overrun
+  echo overrun:make_block >rest
+  scene three-errors --abort --suppressions some --suppressions rest --error-exitcode 7
+  assert_status 0
+  run preloaded POOLHALL_CHECK=1 POOLHALL_ABORT=1 POOLHALL_SUPPRESSIONS=some:rest "$programs/scenes" three-errors
+  assert_status 0
+}
+
+test_abort_stops_if_the_suppressions_cannot_be_read() {
+  ulimit -c 0
+  run preloaded POOLHALL_CHECK=1 POOLHALL_ABORT=1 POOLHALL_SUPPRESSIONS=missing "$programs/misuse" double
+  assert_status 134
+  assert_contains "$stderr" 'could not apply the suppressions'
 }
 
 run_tests

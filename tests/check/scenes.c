@@ -136,6 +136,24 @@ static void forks(void) {
   wait(NULL);
 }
 
+// A child of poolhall's would show as a signal, and as something to wait for.
+static void three_errors(void) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &signals, NULL);
+  CHECK(chdir("/") == 0, "no root folder");
+  char *block = make_block(5);
+  first_free(block);
+  for (volatile int i = 0; i < 1000; i++) second_free(block);
+  stale_read();
+  CHECK(sigpending(&signals) == 0 && !sigismember(&signals, SIGCHLD) && wait(NULL) < 0,
+        "the game saw a child");
+  block = make_block(21);
+  block[21] = 0;
+  first_free(block);
+}
+
 static void many_blocks(void) {
   void **list = NULL;
   for (int i = 0; i < 70000; i++) {
@@ -202,6 +220,7 @@ int main(int count, char **arguments) {
       {"patterns", patterns},
       {"leaks", leaks},
       {"forks", forks},
+      {"three-errors", three_errors},
       {"freed-during-sweep", freed_during_sweep},
       {"many-blocks", many_blocks},
       {"late-stale-read", late_stale_read},

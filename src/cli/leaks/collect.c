@@ -1,5 +1,5 @@
-// `poolhall collect`, which the library runs to have its report made when no command is waiting for it.
-// capture/handover.h has the terms.
+// What the library runs: `poolhall collect` to have its report made when no command is waiting for it, and
+// `poolhall judge` to have an error held against the suppressions. capture/handover.h has the terms.
 
 #include <fcntl.h>
 #include <signal.h>
@@ -54,10 +54,11 @@ static naming naming_of(const capture *from, const option_values *options) {
   return since_ns && any_written_since(options, since_ns) ? NAME_NUMBERED : NAME_PLAIN;
 }
 
-static int collect(char **operands, char **settings) {
-  if (g_strv_length(operands) != OPERAND_COUNT) fail_usage(HANDOVER_SUBCOMMAND " is for the library to run");
+// Gives the process's capture, and whether its standard error is ours again.
+static capture *take_over(char **operands, bool *has_stderr) {
+  if (g_strv_length(operands) != OPERAND_COUNT) fail_usage("this subcommand is for the library to run");
   closefrom(STDERR_FILENO + 1);
-  bool has_stderr = restore_stderr(operands);
+  *has_stderr = restore_stderr(operands);
   signal(SIGPIPE, SIG_IGN);
   sigset_t none;
   sigemptyset(&none);
@@ -66,7 +67,12 @@ static int collect(char **operands, char **settings) {
     say("cannot return to %s: %s", operands[START_FOLDER], g_strerror(errno));
 
   lseek(STDIN_FILENO, 0, SEEK_SET);
-  g_autoptr(capture) from = reporter_load("-");
+  return reporter_load("-");
+}
+
+static int collect(char **operands, char **settings) {
+  bool has_stderr = false;
+  g_autoptr(capture) from = take_over(operands, &has_stderr);
   // A mistake in the options ends us, and must not cost the run.
   reporter_rescue_at_exit(from);
   const reporter *how = reporter_start(settings);
@@ -75,8 +81,12 @@ static int collect(char **operands, char **settings) {
   return done.found_bad && how->options.error_exitcode ? HANDOVER_FOUND : 0;
 }
 
-const subcommand collect_subcommand = {
-    .name = HANDOVER_SUBCOMMAND,
-    .operands = "START_FOLDER STDERR_DEVICE STDERR_INODE STDERR_PATH",
-    .main = collect,
-};
+static int judge(char **operands, char **settings) {
+  g_autoptr(capture) from = take_over(operands, &(bool){false});
+  g_autoptr(findings) found = findings_new(from, reporter_start(settings)->rules);
+  return found->suppressed_errors ? HANDOVER_SUPPRESSED : 0;
+}
+
+#define OPERANDS "START_FOLDER STDERR_DEVICE STDERR_INODE STDERR_PATH"
+const subcommand collect_subcommand = {.name = HANDOVER_SUBCOMMAND, .operands = OPERANDS, .main = collect};
+const subcommand judge_subcommand = {.name = HANDOVER_JUDGE_SUBCOMMAND, .operands = OPERANDS, .main = judge};

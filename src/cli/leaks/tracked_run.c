@@ -130,15 +130,6 @@ static void anchor_paths(const option_values *options) {
   }
 }
 
-// Rules match names, and those are looked up only after the process has stopped.
-static void warn_if_abort_ignores_rules(const reporter *how) {
-  for (guint index = 0; how->options.abort && index < how->rules->len; index++) {
-    if (g_array_index(how->rules, rule, index).subject != RULE_ERROR) continue;
-    say("--abort stops at the first error even if a suppression covers it");
-    return;
-  }
-}
-
 static void explain_silence(const char *program, int status) {
   if (WIFSIGNALED(status)) {
     say("%s left no report: it was killed by SIG%s", program, sigabbrev_np(WTERMSIG(status)));
@@ -154,7 +145,6 @@ void tracked_run(const char *mode, char **command, char **settings) {
   session run = {.how = reporter_start((char *[]){(char *)mode, NULL})};
   const option_values *options = &run.how->options;
   check_paths(options);
-  warn_if_abort_ignores_rules(run.how);
   anchor_paths(options);
   spool *box = spool_open(take_capture, &run);
   g_setenv(OPTION_PREFIX "SPOOL", spool_folder(box), TRUE);

@@ -20,6 +20,10 @@ os_file os_claim_private(const char *path) {
   __builtin_trap();
 }
 
+int os_call_apart(int (*work)(void *), void *argument, void *top) {
+  __builtin_trap();
+}
+
 bool os_fault_was_write(const void *context) {
   __builtin_trap();
 }

@@ -127,21 +127,31 @@ static int execute(void *argument) {
   return 0;
 }
 
-int os_run(char *const *arguments, char *const *environment, os_file input) {
-  enum { CHILD_STACK_BYTES = 4096 };
+// Gives the child's exit status, once it has ended.
+static int run_child(int (*work)(void *), void *argument, void *top, int exit_signal) {
   static _Atomic(void *) next;
+  int child = ((__typeof__(clone) *)os_next_symbol(&next, "clone"))(
+      work, top, CLONE_VM | CLONE_VFORK | exit_signal, argument);
+  if (child < 0) return OS_NOT_RUN;
+  int status = 0;
+  while (SYSCALL(wait4, child, &status, __WALL, NULL) == -EINTR) continue;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : OS_NOT_RUN;
+}
+
+// With no signal at its end, it is no child for the program's calls of wait either.
+int os_call_apart(int (*work)(void *), void *argument, void *top) {
+  int status = run_child(work, argument, top, 0);
+  return status == (uint8_t)OS_NOT_RUN ? OS_NOT_RUN : status;
+}
+
+int os_run(char *const *arguments, char *const *environment, os_file input) {
+  enum { CHILD_STACK_BYTES = 4096, LOADER_FAILED = 127 };
   _Alignas(16) char stack[CHILD_STACK_BYTES];
   launch wanted = {arguments, environment, input, false};
   // If the program ignores the signal, the kernel throws the child's status away.
   linux_set_action(SIGCHLD, &(linux_action){0}, NULL);
-  int child = ((__typeof__(clone) *)os_next_symbol(&next, "clone"))(
-      execute, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &wanted);
-  if (child < 0) return OS_NOT_RUN;
-  int status = 0;
-  while (SYSCALL(wait4, child, &status, 0, NULL) == -EINTR) continue;
-  enum { LOADER_FAILED = 127 };
-  bool ran = !wanted.failed && WIFEXITED(status) && WEXITSTATUS(status) != LOADER_FAILED;
-  return ran ? WEXITSTATUS(status) : OS_NOT_RUN;
+  int status = run_child(execute, &wanted, stack + sizeof stack, SIGCHLD);
+  return wanted.failed || status == LOADER_FAILED ? OS_NOT_RUN : status;
 }
 
 void *os_show_name(const char *name) {

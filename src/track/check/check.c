@@ -19,7 +19,7 @@
 static _Thread_local int32_t allocations_to_turn;
 
 bool check_start(const option_values *options) {
-  if (errors_start(options->abort) && retire_start(options->quarantine) && sample_start(options)) return true;
+  if (errors_start(options) && retire_start(options->quarantine) && sample_start(options)) return true;
   complain("there is no memory for checking; going on with leak tracking alone");
   return false;
 }

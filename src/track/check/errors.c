@@ -8,6 +8,7 @@
 #include "os/os.h"
 #include "track/origin.h"
 #include "track/scan/roots.h"
+#include "track/tracker.h"
 
 bool checking;
 
@@ -19,24 +20,25 @@ typedef struct {
 } error_tables;
 
 static error_tables *tables;
-static bool aborting;
-static _Atomic(const folded_error *) earliest;
+static bool aborting, has_suppressions;
+static _Atomic bool any, any_unjudged;
 static _Atomic uint64_t dropped;
 
 // The parent reports its own errors. The damage that the child inherits stays known, and so unreported.
 void errors_after_fork_in_child(void) {
-  if (!load_relaxed(&earliest)) return;
+  if (!load_relaxed(&any)) return;
   memset(tables->errors, 0, sizeof tables->errors);
-  store_relaxed(&earliest, NULL);
+  store_relaxed(&any, false);
   store_relaxed(&dropped, 0);
 }
 
-bool errors_start(bool abort_at_first) {
+bool errors_start(const option_values *options) {
   size_t bytes = round_up(sizeof *tables, os_page_size());
   tables = os_map_sparse(bytes);
   if (!tables) return false;
   roots_leave_out(tables, bytes);
-  aborting = abort_at_first;
+  aborting = options->abort;
+  has_suppressions = options->suppressions;
   return true;
 }
 
@@ -61,9 +63,8 @@ static void describe_first(folded_error *error, const misuse *found) {
   error->ticks = ticks_now();
   // These pair with the acquires in errors_next and errors_stop_if_asked.
   atomic_store_explicit(&error->ready, true, memory_order_release);
-  const folded_error *none = NULL;
-  atomic_compare_exchange_strong_explicit(&earliest, &none, error, memory_order_release,
-                                          memory_order_relaxed);
+  store_relaxed(&any, true);
+  atomic_store_explicit(&any_unjudged, aborting, memory_order_release);
 }
 
 void errors_record(const misuse *found) {
@@ -84,12 +85,20 @@ void errors_record(const misuse *found) {
   atomic_fetch_add_explicit(&dropped, 1, memory_order_relaxed);
 }
 
-void errors_stop_if_asked(void) {
+static void judge(folded_error *error) {
   static _Atomic bool stopped;  // the program's handler of SIGABRT may allocate
-  const folded_error *error = aborting ? atomic_load_explicit(&earliest, memory_order_acquire) : NULL;
-  if (!error || atomic_exchange_explicit(&stopped, true, memory_order_relaxed)) return;
+  if (load_relaxed(&stopped) || atomic_exchange_explicit(&error->judged, true, memory_order_relaxed)) return;
+  if (has_suppressions && tracker_is_suppressed(error)) return;
+  if (atomic_exchange_explicit(&stopped, true, memory_order_relaxed)) return;
   complain("%s at %p; stopping, as --abort asks", error_kind_name(error->first.kind), error->first.address);
   abort();
+}
+
+void errors_stop_if_asked(void) {
+  if (!load_relaxed(&any_unjudged) || !atomic_exchange_explicit(&any_unjudged, false, memory_order_acquire))
+    return;
+  for (const folded_error *error = errors_next(NULL); error; error = errors_next(error))
+    judge((folded_error *)error);
 }
 
 void errors_report(const misuse *found) {
@@ -98,7 +107,7 @@ void errors_report(const misuse *found) {
 }
 
 const folded_error *errors_next(const folded_error *previous) {
-  if (!load_relaxed(&earliest)) return NULL;
+  if (!load_relaxed(&any)) return NULL;
   const folded_error *error = previous ? previous + 1 : tables->errors;
   for (; error < tables->errors + ERROR_LIMIT; error++) {
     if (atomic_load_explicit(&error->ready, memory_order_acquire)) return error;

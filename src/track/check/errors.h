@@ -1,9 +1,10 @@
 // The misuses found so far, with their repeats folded. Any thread may call, also from a signal handler:
-// nothing here takes a lock or allocates.
+// nothing here allocates, and recording takes no lock.
 
 #pragma once
 
 #include "capture/format.h"
+#include "options/options.h"
 #include "track/record.h"
 
 enum { FOUND_BYTES_MAX = 16, ERROR_LIMIT = 4096 };
@@ -25,10 +26,11 @@ typedef struct {
 INTERNAL bool checking;  // written at start
 
 // False if there is no memory.
-bool errors_start(bool abort_at_first);
+bool errors_start(const option_values *options);
 void errors_after_fork_in_child(void);
 
-// Records a misuse and, under the option `abort`, stops the program. Call with no lock held.
+// Records a misuse and, under the option `abort`, stops the program unless a suppression covers it.
+// Call with no lock held.
 void errors_report(const misuse *found);
 
 // The same in two steps, for a caller that holds a lock.
@@ -38,7 +40,8 @@ void errors_stop_if_asked(void);
 typedef struct {
   _Atomic uint64_t key;
   _Atomic uint64_t count;
-  _Atomic bool ready;  // what follows has been written
+  _Atomic bool ready;   // what follows has been written
+  _Atomic bool judged;  // a thread has seen to the option `abort`
   uint32_t thread;
   uint64_t ticks;
   misuse first;
