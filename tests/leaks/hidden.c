@@ -1,7 +1,6 @@
 // Loses blocks whose addresses linger where the program no longer holds them.
 #include <fcntl.h>
 #include <semaphore.h>
-#include <ucontext.h>
 
 #include "planted.h"
 
@@ -77,33 +76,6 @@ FRAME void lose_as_argument(void) {
   NO_TAIL_CALL();
 }
 
-enum { WAYS_TO_LOSE = 6 };
-
-FRAME void lose_on_fiber(int way) {
-  if (way == 0) LOSE(2001);
-  if (way == 1) LOSE(200000);
-  if (way == 2) USE(aligned_alloc(64, 640));
-  if (way == 3) USE(realloc(malloc(107), 106));
-  if (way == 4) USE(realloc(malloc(10), 7000));
-  if (way == 5) USE(realloc(malloc(100000), 5000000));
-}
-
-static ucontext_t home, fiber;
-
-FRAME void lose_and_yield(int way) {
-  lose_on_fiber(way);
-  swapcontext(&fiber, &home);
-}
-
-FRAME void leave_fiber_waiting(int way) {
-  enum { STACK_BYTES = 1 << 16 };
-  getcontext(&fiber);
-  fiber.uc_stack = (stack_t){.ss_sp = map_memory(STACK_BYTES), .ss_size = STACK_BYTES};
-  makecontext(&fiber, (void (*)(void))lose_and_yield, 1, way);
-  swapcontext(&home, &fiber);
-  memset(&fiber, 0, sizeof fiber);
-}
-
 int main(void) {
   sem_init(&ready, 0, 0);
   start_thread(sleeping_thread, NULL);
@@ -112,7 +84,6 @@ int main(void) {
   leave_in_freed_blocks();
   lose_after_an_end_pointer(20);
   lose_in_file();
-  for (int way = 0; way < WAYS_TO_LOSE; way++) leave_fiber_waiting(way);
   lose_on_stack();
   return 0;
 }

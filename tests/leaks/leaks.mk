@@ -6,6 +6,9 @@ PLANTED_FLAGS := -D_GNU_SOURCE -O2 -g -fomit-frame-pointer -Wall -Wextra -pthrea
 leaks_FIXTURES = $(patsubst tests/leaks/%,$(PLANTED)/%,$(basename $(PLANTED_SOURCES))) \
   $(PLANTED)/alpha.so $(PLANTED)/beta.so $(DROPIN_CASES)
 
+# The loader's lazy binding, and gcc's own posix_memalign, leave pointers on the stack.
+$(PLANTED)/fibers: PLANTED_FLAGS += -Wl,-z,now -fno-builtin
+
 $(PLANTED)/%: tests/leaks/%.c tests/leaks/planted.h
 	@mkdir -p $(@D)
 	$(CC) $(PLANTED_FLAGS) $< -o $@

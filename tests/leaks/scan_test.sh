@@ -34,13 +34,20 @@ test_every_kind_of_root_counts() {
 test_leftover_pointers_hide_nothing() {
   hunt -- hidden
   assert_lost 'lose_from_freed 12012 12' 'lose_after_an_end_pointer 1280 20' 'lose_in_file 1003 1' \
-    'lose_on_stack 3012 3' 'lose_as_argument 1005 1' 'lose_on_fiber 5209747 6'
+    'lose_on_stack 3012 3' 'lose_as_argument 1005 1'
 }
 
-test_leftover_pointers_on_a_fiber_hide_no_plain_block_under_check() {
-  MODE=check hunt -- hidden
-  assert_matches "$(stack_of 2001)" '^lose_on_fiber '
+# fibers_hide_nothing MODE [OPTION]...
+fibers_hide_nothing() {
+  MODE=$1 hunt "${@:2}" -- fibers
+  assert_status 0
+  assert_lost "lose $stdout"
 }
+
+for tool in leaks frames 'check --guard-pages='{sample,off,all}; do
+  # shellcheck disable=SC2086 # a mode and its option
+  run_test "waiting_fibers_hide_nothing under $tool" fibers_hide_nothing $tool
+done
 
 test_half_of_an_old_pointer_hides_nothing() {
   hunt -- halves

@@ -1,5 +1,4 @@
 #include "track/check/check.h"
-#include "track/wipe_stack.h"
 
 #include <errno.h>
 
@@ -14,6 +13,7 @@
 #include "track/check/strays.h"
 #include "track/check/sweep.h"
 #include "track/check/wipe.h"
+#include "track/wipe_stack.h"
 
 // When this runs out, the thread sweeps a little and offers a block to the sample.
 static _Thread_local int32_t allocations_to_turn;
@@ -277,7 +277,5 @@ static NOINLINE void *resize(void *block, size_t size, stack_id stack) {
 
 NOINLINE void *check_resize(void *block, size_t size) {
   os_frame caller = OS_CALLER();
-  bool small = size <= TABLED_SIZE_MAX && page_map_class(block);
-  void *resized = resize(block, size, stacks_current(&caller));
-  return small ? resized : wipe_stack(resized);
+  return wipe_stack(resize(block, size, stacks_current(&caller)));
 }

@@ -6,6 +6,7 @@
 #include "track/frames/log.h"
 #include "track/frames/memory.h"
 #include "track/inner_locks.h"
+#include "track/wipe_stack.h"
 
 enum { NS_PER_SECOND = 1000000000, NAME_BYTES = 256 };
 
@@ -117,7 +118,7 @@ NOINLINE void *frames_note_slowly(ledger_event event, void *block) {
   journal_make_room();
   (void)journal_try_append(event);
   frames_release();
-  return block;
+  return wipe_stack(block);
 }
 
 // Reading the clock costs as much as the rest of recording. So while allocations come microseconds apart,
