@@ -4,6 +4,7 @@
 
 #include "tagged.h"
 #include "track/check/errors.h"
+#include "track/frames/frames.h"
 #include "track/labels.h"
 #include "track/origin.h"
 #include "track/scan/census.h"
@@ -49,15 +50,17 @@ static uint64_t origin_under(uint32_t number, stack_id stack) {
   return origin;
 }
 
-static void note_born(watch_note *note, uint32_t number, const void *block) {
+static void note_born(watch_note *note, uint32_t number, const void *block, size_t counted_size) {
   slot_record *slot = (slot_record *)note;
   slot->allocated = stack_here();
   slot->freed = STACK_UNKNOWN;
   record_write(&slot->record, block, 0, slot->allocated, origin_under(number, slot->allocated));
+  if (counted_size) frames_note_slot(counted_size, slot->allocated);
 }
 
-static void note_died(watch_note *note) {
+static void note_died(watch_note *note, size_t counted_size) {
   slot_record *slot = (slot_record *)note;
+  if (counted_size) frames_note_free(&slot->record, counted_size);
   record_erase(&slot->record);
   if (checking) slot->freed = stack_here();
 }

@@ -139,6 +139,13 @@ PH_INLINE size_t ph_place_in_row_(const struct ph_pool *pool, uintptr_t address)
   return (size_t)((address & 4095) * pool->reciprocal >> 32);
 }
 
+PH_INLINE ph_ticket_ *ph_shared_ticket_(const struct ph_pool *pool, uintptr_t address) {
+  // These pair with the releases that publish a row, a larger table, and then its mask.
+  size_t row = address >> 12 & __atomic_load_n(&pool->row_mask, __ATOMIC_ACQUIRE);
+  ph_ticket_ **rows = __atomic_load_n(&pool->rows, __ATOMIC_ACQUIRE);
+  return __atomic_load_n(&rows[row], __ATOMIC_ACQUIRE) + ph_place_in_row_(pool, address);
+}
+
 PH_INLINE bool ph_pool_free_quickly_(ph_pool *pool, void *slot) {
   uintptr_t address = (uintptr_t)slot;
   if (PH_LIKELY_(pool && !pool->seats)) {
@@ -149,10 +156,7 @@ PH_INLINE bool ph_pool_free_quickly_(ph_pool *pool, void *slot) {
       return true;
     }
   } else if (PH_LIKELY_(pool)) {
-    // These pair with the releases that publish a row, a larger table, and then its mask.
-    size_t row = address >> 12 & __atomic_load_n(&pool->row_mask, __ATOMIC_ACQUIRE);
-    ph_ticket_ **rows = __atomic_load_n(&pool->rows, __ATOMIC_ACQUIRE);
-    ph_ticket_ *ticket = __atomic_load_n(&rows[row], __ATOMIC_ACQUIRE) + ph_place_in_row_(pool, address);
+    ph_ticket_ *ticket = ph_shared_ticket_(pool, address);
     struct ph_stack_ *stack = *(struct ph_stack_ **)ph_seat_(pool->seats, 1, pool->seat_distance);
     ph_ticket_ **top = stack->top;
     if (PH_LIKELY_(__atomic_load_n(ticket, __ATOMIC_RELAXED) == address && top != stack->limit)) {

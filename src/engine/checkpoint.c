@@ -34,7 +34,7 @@ static bool mark_slots(pool *self, uint32_t number) {
     if (!each->first_seen) return false;
     for (slot_place place = {each, 0}; place.index < load_relaxed(&each->claimed); place.index++) {
       ph_ticket_ out = (uintptr_t)slot_at(self, place);
-      if (ticket_read(place) == out && ticket_swap(place, out, TICKET_MARK(MARK_SEEN)))
+      if (ticket_read(place) == out && ticket_swap(&each->tickets[place.index], out, TICKET_MARK(MARK_SEEN)))
         each->first_seen[place.index] = number;
     }
   }

@@ -124,7 +124,7 @@ static char *carve_guarded(pile *self, size_t size, size_t align, const watch_no
 void *pile_alloc(pile *self, size_t size, size_t align) {
   watch_note note = {0};
   if (self->owner->guarded && engine_watcher.tracker)
-    engine_watcher.tracker->born(&note, self->owner->label, NULL);
+    engine_watcher.tracker->born(&note, self->owner->label, NULL, 0);
   allocator_lock(self->owner);
   char *block = self->owner->guarded ? carve_guarded(self, size, align, &note) : carve(self, 0, size, align);
   allocator_unlock(self->owner);

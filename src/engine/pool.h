@@ -10,6 +10,7 @@
 #include "engine/depot.h"
 #include "engine/guard.h"
 #include "engine/rack.h"
+#include "engine/seat.h"
 
 // A handle has 8 bits for the chunk and 24 for the slot.
 enum { POOL_CHUNKS_MAX = 256, CHUNK_SLOT_BITS = 24 };
@@ -109,9 +110,9 @@ static inline void ticket_write(slot_place place, ph_ticket_ value) {
   __atomic_store_n(&place.chunk->tickets[place.index], value, __ATOMIC_RELAXED);
 }
 
-static inline bool ticket_swap(slot_place place, ph_ticket_ expected, ph_ticket_ value) {
-  return __atomic_compare_exchange_n(&place.chunk->tickets[place.index], &expected, value, false,
-                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+// NOLINTNEXTLINE(readability-non-const-parameter): the store is a builtin
+static inline bool ticket_swap(ph_ticket_ *ticket, ph_ticket_ expected, ph_ticket_ value) {
+  return __atomic_compare_exchange_n(ticket, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 static inline bool ticket_is_out(ph_ticket_ ticket, const char *slot) {
@@ -149,8 +150,17 @@ void pool_rows_finish(pool *self);
 
 // --- pool_racks.c. Hold no lock.
 
-// From the calling thread's rack, or from any. NULL if they are empty.
-ph_ticket_ *pool_racks_take(pool *self);
+static inline rack *rack_in_seat(const pool *self, size_t number) {
+  // Pairs with the release that publishes a rack.
+  return atomic_load_explicit(&self->racks[number], memory_order_acquire);
+}
+
+// NULL until the thread has given the pool a ticket.
+static inline rack *pool_own_rack(const pool *self) {
+  return likely(own_seat) ? rack_in_seat(self, own_seat->number) : NULL;
+}
+
+// From any thread's rack. NULL if they are empty.
 ph_ticket_ *pool_racks_steal(pool *self);
 void pool_racks_give(pool *self, ph_ticket_ *ticket);
 
@@ -182,7 +192,8 @@ void pool_share_ticket(pool *self, ph_ticket_ *ticket);
 static inline ph_ticket_ *pool_take_ticket(pool *self) {
   ph_ticket_ ***top = top_of(self, &self->common);
   if (!self->desc.shared && **top) return *(*top)--;
-  ph_ticket_ *ticket = self->racks ? pool_racks_take(self) : NULL;
+  rack *own = self->racks ? pool_own_rack(self) : NULL;
+  ph_ticket_ *ticket = own ? rack_take(own) : NULL;
   return ticket ? ticket : pool_find_ticket(self);
 }
 

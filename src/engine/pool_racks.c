@@ -4,11 +4,6 @@
 #include "engine/pool.h"
 #include "engine/seat.h"
 
-static rack *rack_in_seat(const pool *self, size_t number) {
-  // Pairs with the release in own_rack.
-  return atomic_load_explicit(&self->racks[number], memory_order_acquire);
-}
-
 // NULL if the thread has no seat, or there is no memory.
 static rack *own_rack(pool *self) {
   size_t number = seat_number();
@@ -17,11 +12,6 @@ static rack *own_rack(pool *self) {
   own = rack_create(min_size(self->desc.buffer ? self->capacity : self->desc.max, CACHED_SLOTS_MAX));
   atomic_store_explicit(&self->racks[number], own, memory_order_release);
   return own;
-}
-
-ph_ticket_ *pool_racks_take(pool *self) {
-  rack *own = rack_in_seat(self, seat_number());
-  return own ? rack_take(own) : NULL;
 }
 
 void pool_racks_give(pool *self, ph_ticket_ *ticket) {

@@ -54,6 +54,10 @@ ALWAYS_INLINE void close_slot(pool *self, slot_place place) {
   if (engine_is_sanitized) os_sanitizer_release(&place.chunk->notes[place.index]);
 }
 
+static size_t counted_size(const pool *self) {
+  return self->desc.buffer ? 0 : self->desc.size;
+}
+
 static bool prepare(pool *self, const ph_ticket_ *ticket) {
   // Handles alone need nothing until the slot is freed.
   if (!self->base.guarded && !self->desc.construct && !self->desc.reset && !engine_watcher.tracker)
@@ -62,7 +66,8 @@ static bool prepare(pool *self, const ph_ticket_ *ticket) {
   pool_chunk *holder = chunk_holding(self, slot);
   size_t index = (size_t)(ticket - holder->tickets);
   if (!open_slot(self, (slot_place){holder, index})) return false;
-  if (holder->watched) engine_watcher.tracker->born(&holder->watched[index], self->base.label, slot);
+  if (holder->watched)
+    engine_watcher.tracker->born(&holder->watched[index], self->base.label, slot, counted_size(self));
   return true;
 }
 
@@ -74,9 +79,7 @@ static bool is_duplicate(pool *self, const ph_ticket_ *ticket) {
   return true;
 }
 
-void *ph_pool_alloc_(ph_pool *handle) {
-  pool *self = pool_of(handle);
-  if (!self) return NULL;
+NOINLINE static void *alloc_slot(pool *self) {
   ph_ticket_ *ticket = NULL;
   while (!(ticket = pool_take_ticket(self)) || is_duplicate(self, ticket)) {
     if (!ticket && !event_out_of_memory(&self->base, self->desc.size)) return NULL;
@@ -87,11 +90,25 @@ void *ph_pool_alloc_(ph_pool *handle) {
   return slot;
 }
 
+// The inline paths are closed to a pool with racks, so its usual cases come first here.
+static bool has_plain_racks(const pool *self) {
+  return self->racks && !self->careful;
+}
+
+void *ph_pool_alloc_(ph_pool *handle) {
+  pool *self = pool_of(handle);
+  if (!self) return NULL;
+  rack *own = has_plain_racks(self) ? pool_own_rack(self) : NULL;
+  ph_ticket_ *ticket = own ? rack_take(own) : NULL;
+  return ticket ? ph_ticket_issue_(ticket) : alloc_slot(self);
+}
+
 // Marks a slot as free, so that of two frees only one goes on.
 static bool call_in(pool *self, slot_place place, const char *slot) {
   for (ph_ticket_ ticket; ticket_is_out(ticket = ticket_read(place), slot);) {
     if (!self->desc.shared) ticket_write(place, ~(uintptr_t)slot);
-    if (!self->desc.shared || ticket_swap(place, ticket, ~(uintptr_t)slot)) return true;
+    if (!self->desc.shared || ticket_swap(&place.chunk->tickets[place.index], ticket, ~(uintptr_t)slot))
+      return true;
   }
   return false;
 }
@@ -128,7 +145,8 @@ ph_status pool_free_slot(pool *self, void *slot) {
     void (*end_use)(void *, void *) = self->desc.reset ? self->desc.reset : self->desc.destruct;
     if (end_use) end_use(slot, self->desc.context);
     if (self->base.guarded) status = guard_check(&self->base, guarded_slot(self, place));
-    if (place.chunk->watched) engine_watcher.tracker->died(&place.chunk->watched[place.index]);
+    if (place.chunk->watched)
+      engine_watcher.tracker->died(&place.chunk->watched[place.index], counted_size(self));
     close_slot(self, place);
     if (!reusable) return status;
   }
@@ -136,8 +154,19 @@ ph_status pool_free_slot(pool *self, void *slot) {
   return status;
 }
 
+ALWAYS_INLINE bool free_to_rack(pool *self, void *slot) {
+  if (!has_plain_racks(self)) return false;
+  uintptr_t address = (uintptr_t)slot;
+  ph_ticket_ *ticket = ph_shared_ticket_(&self->fast, address);
+  if (!ticket_swap(ticket, address, ~address)) return false;
+  rack *own = pool_own_rack(self);
+  if (unlikely(!own || !rack_put(own, ticket))) pool_racks_give(self, ticket);
+  return true;
+}
+
 ph_status ph_pool_free_(ph_pool *handle, void *slot) {
   if (!handle || !slot) return PH_NULL;
+  if (free_to_rack(pool_of(handle), slot)) return PH_OK;
   ph_status status = pool_free_slot(pool_of(handle), slot);
   return status == PH_OK ? PH_OK : event_misuse(allocator_of(handle), status, slot);
 }

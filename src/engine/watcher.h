@@ -23,8 +23,9 @@ typedef struct {
 // A label is the tracker's number for a name, or 0.
 typedef struct {
   uint32_t (*label)(const char *kind, const char *name, ph_tag *tag);
-  void (*born)(watch_note *note, uint32_t label, const void *block);
-  void (*died)(watch_note *note);
+  // `counted_size` is 0 for a block that dies unseen or lies in the game's own memory.
+  void (*born)(watch_note *note, uint32_t label, const void *block, size_t counted_size);
+  void (*died)(watch_note *note, size_t counted_size);
   void (*misuse)(uint32_t label, const watched_misuse *found);
   void (*gone)(uint32_t label, const ph_stats *last);
 

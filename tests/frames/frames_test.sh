@@ -115,6 +115,13 @@ test_an_engine_ends_frames_and_its_mark_wins() {
   assert_frames ph_frame_mark 10
 }
 
+test_the_slots_of_a_pool_count_in_frames_and_get_no_advice_to_use_one() {
+  framed -- "$FRAMED/pools"
+  assert_report '.frames.ordinary | [.allocations, .frees, .allocated_bytes]' '[21,20,1008]'
+  assert_report '[.growing[] | [.bytes_per_frame, any(.stack[]; .function == "hoard")]]' '[[48,true]]'
+  assert_report '.advice | [.pool, .frame_allocator]' '[[],[]]'
+}
+
 test_a_big_calloc_is_zeroed_although_a_big_malloc_is_not() {
   scene big_calloc
   assert_report '.process | [.status, .allocations]' '[0,16]'

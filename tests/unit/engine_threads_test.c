@@ -144,8 +144,37 @@ static void a_shared_pool_gives_null_only_when_all_slots_are_out(void **state) {
   ph_pool_destroy(pool);
 }
 
-static ph_frame *frame;
 static pthread_barrier_t barrier;
+static void *contested[5000];
+
+static void *free_every_slot(void *unused) {
+  pthread_barrier_wait(&barrier);
+  for (size_t i = 0; i < COUNT_OF(contested); i++) {
+    ph_status status = ph_pool_free(pool, contested[i]);
+    REQUIRE(status == PH_OK || status == PH_DOUBLE_FREE);
+    taken += status == PH_OK;
+  }
+  return unused;
+}
+
+static bool ignore(const ph_event *event, void *context) {
+  (void)event, (void)context;
+  return false;
+}
+
+static void a_shared_pool_with_a_max_takes_one_of_several_frees_at_once(void **state) {
+  (void)state;
+  pool = ph_pool_create(&(ph_pool_desc){.size = 48, .max = COUNT_OF(contested), .shared = true});
+  for (size_t i = 0; i < COUNT_OF(contested); i++) contested[i] = ph_pool_alloc(pool);
+  ph_set_handler(ignore, NULL);
+  taken = 0;
+  pthread_barrier_init(&barrier, NULL, THREADS);
+  on_threads(THREADS, free_every_slot);
+  assert_int_equal(taken, COUNT_OF(contested));
+  assert_int_equal(ph_pool_destroy(pool), 0);
+}
+
+static ph_frame *frame;
 
 static void *meet_and_allocate(void *index) {
   uintptr_t *slot = ph_pool_alloc(pool);
@@ -262,6 +291,7 @@ int main(void) {
       BOTH(a_ring_joins_a_producer_and_a_consumer),
       PLAIN(a_child_of_fork_finds_no_lock_taken),
       PLAIN(a_shared_pool_gives_null_only_when_all_slots_are_out),
+      PLAIN(a_shared_pool_with_a_max_takes_one_of_several_frees_at_once),
       PLAIN(seats_pass_on_and_more_threads_than_seats_work),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,6 +48,12 @@ ALWAYS_INLINE void frames_note(ledger_event event) {
   if (unlikely(!journal_try_append(event))) frames_note_slowly(event, NULL);
 }
 
+// For a slot of one of the engine's pools.
+static inline void frames_note_slot(size_t size, stack_id stack) {
+  if (frames.on) frames_note(event_of(EVENT_POOLED, stack, 0));
+  frames_note_allocation(NULL, size, stack);
+}
+
 ALWAYS_INLINE ledger_event frames_free_event(const block_record *record, size_t size) {
   bool young = record_time(record) >= load_relaxed(&frames.start_tick);
   return event_of(young ? EVENT_DIED_YOUNG : EVENT_FREED, record_stack(record), size);

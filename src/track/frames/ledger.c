@@ -43,6 +43,8 @@ ALWAYS_INLINE void book(ledger_site *site, event_kind kind, uint64_t size) {
     site->most_added = added > site->most_added ? added : site->most_added;
     uint32_t first_size = site->only_size ? site->only_size : (uint32_t)size;
     site->only_size = first_size == size ? first_size : MIXED_SIZES;
+  } else if (unlikely(kind == EVENT_POOLED)) {
+    site->only_size = MIXED_SIZES;
   } else {
     uint64_t young = kind == EVENT_DIED_YOUNG;
     site->frees++;

@@ -12,8 +12,9 @@ typedef uint64_t ledger_event;
 typedef enum {
   EVENT_ALLOCATED,
   EVENT_FREED,
-  EVENT_DIED_YOUNG,  // freed in the frame that allocated it
-  EVENT_SLOW_PATH,   // the amount is in cycles
+  EVENT_DIED_YOUNG,                // freed in the frame that allocated it
+  EVENT_SLOW_PATH,                 // the amount is in cycles, and the stack is STACK_OURS
+  EVENT_POOLED = EVENT_SLOW_PATH,  // with any other stack: it takes slots of a pool, so none is to be advised
 } event_kind;
 enum { EVENT_KIND_BITS = 2, EVENT_AMOUNT_SHIFT = STACK_ID_BITS + EVENT_KIND_BITS };
 
