@@ -4,7 +4,7 @@
 _poolhall() {
   local cur words cword answer
   _init_completion -n = || return
-  mapfile -t answer < <(poolhall complete -- "${words[@]:1:cword}")
+  mapfile -t answer < <("${words[0]/#\~\//$HOME/}" complete -- "${words[@]:1:cword}")
   case ${answer[0]:-} in
     words) COMPREPLY=("${answer[@]:1}") COMPREPLY=("${COMPREPLY[@]#*=}") ;;
     files) cur=${cur#--*=} && _filedir ;;

@@ -8,7 +8,8 @@ function __poolhall_complete
         case words
             string join \n -- $answer[2..]
         case files
-            __fish_complete_path "$typed"
+            set -l flag (string match -r -- '^--[a-z-]+=' "$typed")
+            __fish_complete_path (string replace -- "$flag" '' "$typed") | string replace -r -- '^' "$flag"
         case 'command *'
             set -l first (math (string split ' ' $answer[1])[2] + 1)
             complete -C (string join ' ' -- $words[$first..] '' | string replace -r ' $' '')

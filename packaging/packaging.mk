@@ -26,10 +26,11 @@ stage:
 	@$(MAKE) --silent $(SUBMAKE_FLAGS) $(if $(WITH_32_BITS),i386,all)
 	@packaging/stage $(BUILD) $(VERSION) $(STAGE) $(if $(WITH_32_BITS),$(BUILD_32))
 
-# The stage goes afterwards: under sudo it is root's, and would be in the next build's way.
+# What was built under sudo would be in the way of the user's next build, and of `make clean`.
 install: stage
 	@packaging/install $(STAGE)
 	@rm -rf $(STAGE)
+	@[ -z "$$SUDO_UID" ] || [ "$$(id -u)" != 0 ] || chown -hR --from=0 --reference=Makefile $(BUILD)
 
 uninstall:
 	@packaging/install

@@ -37,4 +37,6 @@ set_target_properties(poolhall::dynamic PROPERTIES
   INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
 
 # A program that calls malloc only through other libraries would otherwise be linked without it.
-set_property(TARGET poolhall::poolhall poolhall::static PROPERTY INTERFACE_LINK_OPTIONS "LINKER:-u,malloc")
+set_property(TARGET poolhall::static PROPERTY INTERFACE_LINK_OPTIONS "LINKER:-u,malloc")
+set_property(TARGET poolhall::poolhall PROPERTY INTERFACE_LINK_OPTIONS
+  "LINKER:--push-state,--no-as-needed,${_poolhall_libraries}/libpoolhall.so,--pop-state")

@@ -15,6 +15,8 @@ LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/library/%.o,$(FIRST_SOURCES) $(filter
 # The wrappers of dlopen and syscall must end in tail calls, so the library is always optimised.
 LIBRARY_FLAGS := -O2 -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt -fcf-protection=none \
   -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free -ffunction-sections
+# Distributions ask for link-time optimisation, which the linker's --wrap does not survive.
+LIBRARY_FLAGS += -fno-lto
 # A 32-bit game may keep its stack aligned to 4 bytes only, and without SSE2 64-bit atomics use its x87 stack.
 LIBRARY_FLAGS += -U_FORTIFY_SOURCE $(if $(filter i386,$(PROCESSOR)),-msse2 -mfpmath=sse -mstackrealign)
 # Otherwise gcc realigns with a copy of the return address, which hides the caller's stack pointer.

@@ -11,6 +11,13 @@ COMMAND_LIBRARIES = $(shell pkg-config --libs $(COMMAND_PACKAGES)) -liberty -lm
 
 include src/cli/rules.make
 
+# One line in place of a compiler's error for each file.
+.PHONY: command-packages
+$(COMMAND_OBJECTS): | command-packages
+command-packages:
+	@pkg-config --exists $(COMMAND_PACKAGES) || \
+	  { echo 'poolhall needs pkg-config and $(COMMAND_PACKAGES); run: scripts/install-packages build' >&2; false; }
+
 # Rewrites what follows "## Options" in the command's page, from the options table and the subcommands.
 .PHONY: option-docs
 option-docs: $(COMMAND)

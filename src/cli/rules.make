@@ -7,4 +7,4 @@ $(COMMAND): $(COMMAND_OBJECTS)
 
 $(BUILD)/command/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) $(COMMAND_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(SOURCE_FLAGS) $(COMMAND_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

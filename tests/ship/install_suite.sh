@@ -75,14 +75,17 @@ test_pkg_config_links_both_widths() {
   for case in 'lib -m64 poolhall 1' 'lib32 -m32 poolhall 1' 'lib -m64 poolhall-engine 0' 'lib32 -m32 poolhall-engine 0'; do
     read -r folder width name expected <<<"$case"
     # Its answer is quoted for a shell.
-    eval "gcc $width ${ROOT@Q}/tests/ship/engine.c $(PKG_CONFIG_PATH="a prefix/$folder/pkgconfig" pkg-config --cflags --libs "$name")"
+    flags=$(PKG_CONFIG_PATH="a prefix/$folder/pkgconfig" pkg-config --cflags --libs "$name")
+    eval "gcc $width ${ROOT@Q}/tests/ship/engine.c $flags"
     assert_equal "$case: $(LD_LIBRARY_PATH="a prefix/$folder" ./a.out)" "$case: $expected"
     [[ $name != poolhall ]] || assert_contains "$(objdump -p a.out)" "libpoolhall.so.${VERSION%%.*}"$'\n'
+    eval "gcc $width -Wl,--as-needed ${ROOT@Q}/tests/ship/indirect.c $flags"
+    assert_equal "$case: $(LD_LIBRARY_PATH="a prefix/$folder" ./a.out)" "$case: $expected"
   done
 }
 
 test_cmake_finds_each_library() {
-  cp -- "$ROOT/tests/ship/engine.c" "$ROOT/tests/engine/optional.c" .
+  cp -- "$ROOT"/tests/ship/{engine,indirect}.c "$ROOT/tests/engine/optional.c" .
   cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.13)
 project(game C)
@@ -90,14 +93,17 @@ find_package(poolhall ${VERSION%.*} REQUIRED)
 foreach(kind poolhall static engine)
   add_executable(\${kind} engine.c)
   target_link_libraries(\${kind} poolhall::\${kind})
+  add_executable(indirect-\${kind} indirect.c)
+  target_link_libraries(indirect-\${kind} poolhall::\${kind})
 endforeach()
 add_executable(dynamic optional.c)
 target_link_libraries(dynamic poolhall::dynamic)
 END
   for width in 64 32; do
-    cmake -B "$width" -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_C_FLAGS="-m$width"
+    cmake -B "$width" -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_C_FLAGS="-m$width" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed
     cmake --build "$width"
     assert_equal "$("$width/poolhall")$("$width/static")$("$width/engine")" 110
+    assert_equal "$("$width/indirect-poolhall")$("$width/indirect-static")$("$width/indirect-engine")" 110
     assert_equal "$("$width/dynamic")" '0 0 0 poolhall is not loaded'
     assert_equal "$("$PREFIX/bin/poolhall" run -- "$width/dynamic")" '1 2 3 no error'
   done
