@@ -6,6 +6,7 @@
 #include "heap/page_heap.h"
 #include "heap/page_map.h"
 #include "heap/page_supply.h"
+#include "heap/scratch_blocks.h"
 #include "heap/tenant.h"
 #include "os/message.h"
 #include "os/os.h"
@@ -34,17 +35,20 @@ static run *take_run(size_t size, size_t alignment, page_source source) {
   return page_heap_take(round_up(size, PAGE_BYTES), alignment, RUN_BLOCK, source);
 }
 
-run *big_block_create(size_t size, size_t alignment) {
+run *big_block_create(size_t size, size_t alignment, bool zeroed) {
   alignment = max_size(alignment, PAGE_BYTES);
   size_t extent = size + alignment - PAGE_BYTES;
   if (big_block_runs_only()) return take_run(size, alignment, TAKE_ANY);
-  run *block = extent < MAPPED_BYTES_MIN ? take_run(size, alignment, TAKE_RECYCLED) : NULL;
+  // Clearing a kept buffer would cost a program that barely touches it far more than a mapping does.
+  bool is_scratch = !zeroed && extent >= MAPPED_BYTES_MIN && scratch_blocks_claim(extent);
+  size_t mapped_from = is_scratch ? SCRATCH_BYTES_MAX : MAPPED_BYTES_MIN;
+  run *block = extent < mapped_from ? take_run(size, alignment, TAKE_RECYCLED) : NULL;
   if (block) return block;
 
   // The gap before a widely aligned block is never filled.
   density predicted = alignment > 2 * size ? DENSITY_SPARSE : density_predict(size);
   bool filled = predicted == DENSITY_FILLED;
-  if (extent >= (predicted == DENSITY_SPARSE ? SPARSE_MAPPED_BYTES_MIN : MAPPED_BYTES_MIN)) {
+  if (extent >= (predicted == DENSITY_SPARSE ? SPARSE_MAPPED_BYTES_MIN : mapped_from)) {
     block = mapping_create(size, alignment, filled && size >= MAPPED_BYTES_MIN);
   }
   // Also when the system has no more mappings to give.
@@ -56,7 +60,7 @@ run *big_block_create(size_t size, size_t alignment) {
 
 run *big_block_create_growing(size_t size) {
   if (size < REMAPPED_BYTES_MIN || big_block_runs_only()) return NULL;
-  run *block = size < MAPPED_BYTES_MIN ? take_run(size, PAGE_BYTES, TAKE_RECYCLED) : NULL;
+  run *block = size < MAPPED_BYTES_MIN ? take_run(size, PAGE_BYTES, TAKE_WARM) : NULL;
   return block ? block : mapping_create(size, PAGE_BYTES, true);
 }
 
@@ -89,12 +93,14 @@ static void remove_guards(const run *block) {
 }
 
 void big_block_destroy(run *block, run_cache *cache) {
-  if (block->in_doubt) density_settle(block);
+  bool filled = !block->in_doubt || density_settle(block);
+  bool is_huge = block->size >= MAPPED_BYTES_MIN && !big_block_runs_only();
+  if (is_huge && filled) scratch_blocks_note_free(block->size);
   if (block->use == RUN_MAPPING) {
     // The program may need the address space at once.
     mapping_destroy(block, background_is_running() && !os_address_space_is_scarce());
     return;
   }
-  if (block->may_be_guarded && !page_supply_is_fixed()) remove_guards(block);
+  if ((block->may_be_guarded || is_huge) && !page_supply_is_fixed()) remove_guards(block);
   if (!cache || !run_cache_put(cache, block)) page_heap_give(block);
 }

@@ -14,8 +14,8 @@
 void big_block_allow_mappings(bool allowed);
 bool big_block_runs_only(void);
 
-// NULL if there is no memory.
-run *big_block_create(size_t size, size_t alignment);
+// NULL if there is no memory. The caller of a `zeroed` block will clear all but its zero_tail.
+run *big_block_create(size_t size, size_t alignment, bool zeroed);
 
 // A home for a block that has outgrown its place, in which it can go on growing without a copy. NULL if
 // any home will do.

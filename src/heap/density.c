@@ -71,14 +71,13 @@ static void judge(band *sizes) {
   const run *block = sizes->watched;
   if (!block) return;
   evidence seen = look_at(sizes);
-  bool is_sure = block->unbacked || sizes->tripwire;
-  sizes->hides_writes = seen == SEEN_FAULTS || (seen == SEEN_NOTHING && !is_sure);
+  sizes->hides_writes = seen != SEEN_CONTENTS;
   sizes->watched = NULL;
   if (seen != SEEN_NOTHING) {
     size_t earned = sizes->trust + 2 * max_size(sizes->unproven, block->size);
     sizes->trust = min_size(earned, max_size(TRUST_BYTES_MAX, 2 * block->size));
     sizes->unproven = 0;
-  } else if (is_sure) {
+  } else if (block->unbacked) {
     sizes->trust /= 2;
   }
 }
@@ -118,14 +117,16 @@ void density_watch(run *block) {
   os_lock_drop(&watch.lock);
 }
 
-void density_settle(run *block) {
+bool density_settle(run *block) {
   band *sizes = band_of(block->size);
   os_lock_take(&watch.lock);
   if (sizes->watched == block) judge(sizes);
   if (!block->unbacked) sizes->unproven = excess(sizes->unproven, block->size);
   if (block->use == RUN_MAPPING) sizes->cycling = true;
   block->in_doubt = false;
+  bool filled = sizes->trust >= block->size;
   os_lock_drop(&watch.lock);
+  return filled;
 }
 
 void density_visit_locks(os_lock_action *action) {

@@ -19,7 +19,7 @@ density density_predict(size_t size);
 // Notes such a block, whose zero_tail is still right.
 void density_watch(run *block);
 
-// Call before a block that is in_doubt is freed or resized.
-void density_settle(run *block);
+// Call before a block that is in_doubt is freed or resized. Gives whether such blocks are filled.
+bool density_settle(run *block);
 
 void density_visit_locks(os_lock_action *action);

@@ -53,10 +53,13 @@ bool heap_set_budget(size_t bytes) {
   return fixed;
 }
 
+// What a request asks for beyond a plain block.
+typedef enum { PLAIN, ZEROED, GROWING } request_manner;
+
 typedef struct {
   size_t bytes;  // with the padding, and at least 1
   size_t alignment;
-  bool growing;
+  request_manner manner;
   size_t dirty_bytes;  // an answer: how many at the start of the block may not be zero
 } request;
 
@@ -76,8 +79,8 @@ static void *try_request(thread_cache *cache, request *wanted) {
     return block ? block : thread_cache_refill(cache, cls);
   }
   run *block = wanted->alignment <= PAGE_BYTES ? run_cache_take(&cache->runs, wanted->bytes) : NULL;
-  if (!block && wanted->growing) block = big_block_create_growing(wanted->bytes);
-  if (!block) block = big_block_create(wanted->bytes, wanted->alignment);
+  if (!block && wanted->manner == GROWING) block = big_block_create_growing(wanted->bytes);
+  if (!block) block = big_block_create(wanted->bytes, wanted->alignment, wanted->manner == ZEROED);
   if (!block) return NULL;
   block->may_be_guarded = wanted->alignment >= PAGE_BYTES && block->size >= GUARDED_BYTES_MIN;
   wanted->dirty_bytes = block->size - block->zero_tail;
@@ -104,12 +107,9 @@ static void *serve(request *wanted) {
   return block;
 }
 
-// What a request asks for beyond a plain block.
-enum { PLAIN = 0, ZEROED = 1, GROWING = 2 };
-
-ALWAYS_INLINE void *allocate(size_t size, size_t alignment, int manner) {
+ALWAYS_INLINE void *allocate(size_t size, size_t alignment, request_manner manner) {
   if (unlikely(size > REQUEST_BYTES_MAX || alignment > REQUEST_BYTES_MAX - size)) return NULL;
-  request wanted = {max_size(size + classes.padding, 1), alignment, manner == GROWING, size};
+  request wanted = {max_size(size + classes.padding, 1), alignment, manner, size};
   void *block = NULL;
   if (is_small(wanted.bytes, alignment))
     block = thread_cache_pop(this_thread.cache, class_for(wanted.bytes, alignment));

@@ -34,7 +34,7 @@ run *page_heap_take(size_t size, size_t alignment, run_use use, page_source sour
     from = page_supply_find_cold(needed);
   } else if (source == TAKE_RECYCLED) {
     if (from && from->size - from->zero_tail < needed) from = NULL;
-  } else if (unlikely(!from)) {
+  } else if (unlikely(!from) && source != TAKE_WARM) {
     if (pages.used + needed >= TINY_HEAP_BYTES) raise_alarm();
     from = page_supply_warm_now(needed, source == TAKE_FAULTED);
   }

@@ -8,6 +8,7 @@
 
 typedef enum {
   TAKE_RECYCLED,  // only pages that the program has had before, which cost no further memory
+  TAKE_WARM,      // only pages that are in memory
   TAKE_COLD,      // only pages that are not in memory, and stay so until they are written
   TAKE_ANY,
   TAKE_FAULTED,  // any, and they will all be written, so faults are best taken together

@@ -61,6 +61,10 @@ bool __wrap_background_wake(void) {
   return has_background;
 }
 
+bool __wrap_background_is_running(void) {
+  return has_background;
+}
+
 static void start(void) {
   on_system_call = mock_system;
   start_default_heap();
@@ -189,6 +193,45 @@ static void blocks_that_are_filled_with_zeros_come_from_the_reserve(void) {
     memset(heap_alloc(3 * MIB), 0, 3 * MIB);
   }
   assert_int_equal(mapping_get_totals().count, 0);
+}
+
+static void blocks_that_are_filled_only_after_the_next_ones_are_taken_come_from_the_reserve(void) {
+  start();
+  for (int batch = 0; batch < 30; batch++) {
+    idle(20);
+    void *blocks[] = {heap_alloc(2 * MIB), heap_alloc(2 * MIB), heap_alloc(2 * MIB)};
+    for (size_t i = 0; i < 3; i++) memset(blocks[i], 0, 2 * MIB);
+  }
+  assert_int_equal(mapping_get_totals().count, 0);
+}
+
+static void a_growing_block_stays_in_the_reserve_while_it_fits(void) {
+  start();
+  load(3 * MIB);
+  idle(100);
+  memset(heap_alloc(4 * MIB), 1, 4 * MIB);
+  idle(100);
+  char *block = memset(heap_alloc(3 * MIB), 1, 3 * MIB);
+  memset(heap_alloc(3 * MIB), 1, 3 * MIB);
+  idle(100);
+  memory_calls = 0;
+  assert_non_null(heap_resize(block, 5 * MIB));
+  assert_int_equal(memory_calls, 0);
+}
+
+static void a_huge_scratch_buffer_is_kept_while_it_is_in_use_and_then_given_back(void) {
+  start();
+  for (int turn = 0; turn < 6; turn++) {
+    idle(500);
+    memory_calls = 0;
+    heap_free(memset(heap_alloc(40 * MIB), 1, 40 * MIB));
+  }
+  assert_int_equal(memory_calls, 0);
+  void *zeroed = heap_alloc_zeroed(40 * MIB);
+  assert_int_equal(mapping_get_totals().count, 1);
+  heap_free(zeroed);
+  idle(10000);
+  assert_in_range(warm_bytes(), 0, 24 * MIB);
 }
 
 static void *fill_cache(void *filled) {
@@ -321,6 +364,9 @@ int main(void) {
       HEAP_TEST(without_a_background_thread_frees_give_memory_back),
       HEAP_TEST(without_a_background_thread_large_blocks_settle_into_their_memory),
       HEAP_TEST(blocks_that_are_filled_with_zeros_come_from_the_reserve),
+      HEAP_TEST(blocks_that_are_filled_only_after_the_next_ones_are_taken_come_from_the_reserve),
+      HEAP_TEST(a_growing_block_stays_in_the_reserve_while_it_fits),
+      HEAP_TEST(a_huge_scratch_buffer_is_kept_while_it_is_in_use_and_then_given_back),
       HEAP_TEST(the_caches_of_ended_threads_go_back_unprompted),
       HEAP_TEST(a_barely_used_scratch_buffer_is_recycled),
       HEAP_TEST(barely_touched_blocks_do_not_swell_the_reserve),
