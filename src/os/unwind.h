@@ -1,5 +1,6 @@
 // The system's unwinder, asked in two ways: for the rule that finds one frame's caller, and for a whole
-// stack. One thread at a time may be in here, on a stack of 64 KiB or more. errno is not kept.
+// stack. One thread at a time may be in here, with signals blocked, on a stack of 64 KiB or more.
+// errno is not kept.
 
 #pragma once
 

@@ -3,9 +3,11 @@
 #include "os/linux/libunwind_link.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 
+#include "os/linux/imports.h"
 #include "os/linux/processor.h"
 #include "os/loader.h"
 #include "os/probe.h"
@@ -19,6 +21,7 @@ libunwind_link libunwind;
 static int (*search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
                                   void *);
 
+static int (*step)(unw_cursor_t *);
 static size_t table_word = 1;  // see unw_dyn_info_t
 
 // .eh_frame_hdr as every linker writes it: each function's start and table, counted from here and sorted.
@@ -140,6 +143,33 @@ static void initialise_without_pipe(void) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// libunwind blocks signals around each use of its memory pools, at least four system calls a step. Our
+// callers have blocked them already, but the game may use the same library.
+static __typeof__(sigprocmask) *set_signal_mask;
+static _Thread_local bool stepping;
+
+static int set_signal_mask_unless_stepping(int how, const sigset_t *set, sigset_t *before) {
+  return stepping ? 0 : set_signal_mask(how, set, before);
+}
+
+// The handle is the loader's record, and a library's headers are at its load address.
+static void spare_system_calls(struct link_map *library) {
+  const ElfW(Ehdr) *file = (const ElfW(Ehdr) *)library->l_addr;
+  struct dl_phdr_info module = {.dlpi_addr = library->l_addr,
+                                .dlpi_phdr = (const ElfW(Phdr) *)(library->l_addr + file->e_phoff),
+                                .dlpi_phnum = file->e_phnum};
+  set_signal_mask = (__typeof__(set_signal_mask))dlsym(library, "sigprocmask");
+  linux_redirect_import(&module, "sigprocmask", (const void *)set_signal_mask,
+                        (const void *)set_signal_mask_unless_stepping);
+}
+
+int libunwind_step(unw_cursor_t *cursor) {
+  stepping = true;
+  int result = step(cursor);
+  stepping = false;
+  return result;
+}
+
 static void never_run(void) {}
 
 // No unwind table says that a fiber's stack ends at this address.
@@ -163,9 +193,8 @@ const char *os_unwind_load(void) {
   int (*set_caching_policy)(unw_addr_space_t, int policy);
 #define FIND(pointer, name) ((pointer) = (__typeof__(pointer))dlsym(library, "_U" UNW_TARGET "_" #name))
   if (!FIND(create_addr_space, create_addr_space) || !FIND(set_caching_policy, set_caching_policy) ||
-      !FIND(libunwind.init_remote, init_remote) || !FIND(libunwind.step, step) ||
-      !FIND(libunwind.get_reg, get_reg) || !FIND(libunwind.flush_cache, flush_cache) ||
-      !FIND(search_unwind_table, dwarf_search_unwind_table)) {
+      !FIND(libunwind.init_remote, init_remote) || !FIND(step, step) || !FIND(libunwind.get_reg, get_reg) ||
+      !FIND(libunwind.flush_cache, flush_cache) || !FIND(search_unwind_table, dwarf_search_unwind_table)) {
     return dlerror();
   }
   unw_accessors_t accessors = {.find_proc_info = find_proc_info,
@@ -182,6 +211,7 @@ const char *os_unwind_load(void) {
   libunwind.fiber_return = fiber_return_address();
   // An older version finds no table at all in the newer layout.
   if (os_unwind_rule((uintptr_t)os_call_on_stack, true).kind == UNWIND_UNKNOWN) table_word = 0;
+  spare_system_calls(library);
   os_loader_study(library);
   return NULL;
 }

@@ -19,7 +19,6 @@ typedef struct unwind_view {
 
 typedef struct {
   int (*init_remote)(unw_cursor_t *, unw_addr_space_t, void *view);
-  int (*step)(unw_cursor_t *);
   int (*get_reg)(unw_cursor_t *, unw_regnum_t, unw_word_t *);
   void (*flush_cache)(unw_addr_space_t, unw_word_t start, unw_word_t end);
   unw_addr_space_t uncached;  // for questions asked once
@@ -28,6 +27,9 @@ typedef struct {
 } libunwind_link;
 
 extern libunwind_link libunwind;
+
+// Call with signals blocked.
+int libunwind_step(unw_cursor_t *cursor);
 
 // A `read` that gives the process's real memory.
 bool unwind_read_memory(unwind_view *view, unw_word_t address, unw_word_t *word);

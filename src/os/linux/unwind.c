@@ -90,7 +90,7 @@ unwind_rule os_unwind_rule(uintptr_t pc, bool exact) {
   frame.view.covered = frame.view.signal = linux_is_bare_signal_return(pc);
   unw_cursor_t cursor;
   libunwind.init_remote(&cursor, libunwind.uncached, &frame.view);
-  int result = libunwind.step(&cursor);
+  int result = libunwind_step(&cursor);
   if (!frame.view.covered) return (unwind_rule){.kind = UNWIND_UNKNOWN};
   if (result == 0) return (unwind_rule){.kind = UNWIND_END};
   unwind_rule rule = {.kind = UNWIND_STEP, .signal = frame.view.signal};
@@ -118,7 +118,7 @@ static bool read_copied(unwind_view *view, unw_word_t address, unw_word_t *word)
 // Where it cannot follow a table, libunwind for Arm guesses, and gives the same frame again.
 static bool step_outwards(unw_cursor_t *cursor, const unwind_view *view, os_frame *at) {
   os_frame before = *at;
-  return libunwind.step(cursor) > 0 && view->covered && libunwind.get_reg(cursor, UNW_REG_IP, &at->pc) == 0 &&
+  return libunwind_step(cursor) > 0 && view->covered && libunwind.get_reg(cursor, UNW_REG_IP, &at->pc) == 0 &&
          libunwind.get_reg(cursor, UNW_REG_SP, &at->sp) == 0 && (at->pc != before.pc || at->sp != before.sp);
 }
 

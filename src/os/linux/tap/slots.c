@@ -5,13 +5,11 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
-#include <sys/mman.h>
 
-#include "os/linux/syscall.h"
+#include "os/linux/imports.h"
 #include "os/os.h"
 
 #if defined(__x86_64__)
-enum { CALL_SLOT = R_X86_64_JUMP_SLOT, ADDRESS_SLOT = R_X86_64_GLOB_DAT };
 #define STUB                                                                                                 \
   "endbr64; .irp r,rax,rdi,rsi,rdx,rcx,r8,r9; push %\\r; .cfi_adjust_cfa_offset 8; .endr;"                   \
   "sub $128, %rsp; .cfi_adjust_cfa_offset 128; .irp n,0,1,2,3,4,5,6,7; movups %xmm\\n, \\n*16(%rsp); .endr;" \
@@ -20,28 +18,18 @@ enum { CALL_SLOT = R_X86_64_JUMP_SLOT, ADDRESS_SLOT = R_X86_64_GLOB_DAT };
   "-128;"                                                                                                    \
   ".irp r,r9,r8,rcx,rdx,rsi,rdi,rax; pop %\\r; .cfi_adjust_cfa_offset -8; .endr; jmp *%r11;"
 #elif defined(__i386__)
-enum { CALL_SLOT = R_386_JMP_SLOT, ADDRESS_SLOT = R_386_GLOB_DAT };
 // The first push makes room for the target, and the last three align the stack.
 #define STUB                                                                        \
   ".irp r,eax,eax,ecx,edx,edx,edx,edx; push %\\r; .cfi_adjust_cfa_offset 4; .endr;" \
   "call os_tap_fired; mov %eax, 24(%esp);"                                          \
   ".irp r,edx,edx,edx,edx,ecx,eax; pop %\\r; .cfi_adjust_cfa_offset -4; .endr; ret;"
 #elif defined(__aarch64__)
-enum { CALL_SLOT = R_AARCH64_JUMP_SLOT, ADDRESS_SLOT = R_AARCH64_GLOB_DAT };
 #define STUB                                                                            \
   "hint 34; stp x8, x30, [sp, -208]!; .cfi_def_cfa_offset 208; .cfi_offset x30, -200;"  \
   ".irp n,0,1,2,3,4,5,6,7; str x\\n, [sp, 16+\\n*8]; str q\\n, [sp, 80+\\n*16]; .endr;" \
   "bl os_tap_fired; mov x16, x0;"                                                       \
   ".irp n,0,1,2,3,4,5,6,7; ldr x\\n, [sp, 16+\\n*8]; ldr q\\n, [sp, 80+\\n*16]; .endr;" \
   "ldp x8, x30, [sp], 208; .cfi_def_cfa_offset 0; .cfi_restore x30; br x16;"
-#endif
-
-#if UINTPTR_MAX > UINT32_MAX
-typedef ElfW(Rela) relocation;
-enum { TABLE_TAG = DT_RELA, TABLE_BYTES_TAG = DT_RELASZ, SYMBOL_SHIFT = 32 };
-#else
-typedef ElfW(Rel) relocation;
-enum { TABLE_TAG = DT_REL, TABLE_BYTES_TAG = DT_RELSZ, SYMBOL_SHIFT = 8 };
 #endif
 
 __asm__(
@@ -61,61 +49,10 @@ __attribute__((used)) void *os_tap_fired(void) {
   return function;
 }
 
-static bool segment_holds(const struct dl_phdr_info *module, uint32_t type, uintptr_t address, size_t unit) {
-  for (const ElfW(Phdr) *each = module->dlpi_phdr; each < module->dlpi_phdr + module->dlpi_phnum; each++) {
-    uintptr_t start = module->dlpi_addr + each->p_vaddr;
-    if (each->p_type == type && address >= start && address < round_down(start + each->p_memsz, unit))
-      return true;
-  }
-  return false;
-}
-
-// A slot that is not bound yet points back into its own module.
-static void redirect(const struct dl_phdr_info *module, uintptr_t *slot, bool may_be_unbound) {
-  if (*slot != (uintptr_t)load_relaxed(&target) &&
-      !(may_be_unbound && segment_holds(module, PT_LOAD, *slot, 1)))
-    return;
-  uintptr_t page = round_down((uintptr_t)slot, os_page_size());
-  bool is_sealed = segment_holds(module, PT_GNU_RELRO, (uintptr_t)slot, os_page_size());
-  if (is_sealed && syscall_failed(SYSCALL(mprotect, page, os_page_size(), PROT_READ | PROT_WRITE))) return;
-  __atomic_store_n(slot, (uintptr_t)os_tap_stub, __ATOMIC_RELEASE);
-  if (is_sealed) SYSCALL(mprotect, page, os_page_size(), PROT_READ);
-}
-
-static uintptr_t dynamic_value(const ElfW(Dyn) * entry, long tag) {
-  while (entry->d_tag != DT_NULL && entry->d_tag != tag) entry++;
-  return entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
-// The loader relocates these in place, unless the table is read-only.
-static const void *dynamic_address(const struct dl_phdr_info *module, const ElfW(Dyn) * entries, long tag) {
-  uintptr_t value = dynamic_value(entries, tag);
-  return (const void *)(value && value < module->dlpi_addr ? value + module->dlpi_addr : value);
-}
-
-static void tap_table(const struct dl_phdr_info *module, const ElfW(Dyn) * entries, const long *tags,
-                      const char *name) {
-  const ElfW(Sym) *symbols = dynamic_address(module, entries, DT_SYMTAB);
-  const char *names = dynamic_address(module, entries, DT_STRTAB);
-  const relocation *table = dynamic_address(module, entries, tags[0]);
-  size_t count = table && symbols && names ? dynamic_value(entries, tags[1]) / sizeof *table : 0;
-  for (size_t index = 0; index < count; index++) {
-    uintptr_t type = table[index].r_info & (((uintptr_t)1 << SYMBOL_SHIFT) - 1);
-    if ((type == CALL_SLOT || type == ADDRESS_SLOT) &&
-        strcmp(names + symbols[table[index].r_info >> SYMBOL_SHIFT].st_name, name) == 0)
-      redirect(module, (uintptr_t *)(module->dlpi_addr + table[index].r_offset), type == CALL_SLOT);
-  }
-}
-
 static int tap_module(struct dl_phdr_info *module, size_t size, void *name) {
   (void)size;
-  if (strstr(module->dlpi_name, "libpoolhall")) return 0;
-  for (const ElfW(Phdr) *each = module->dlpi_phdr; each < module->dlpi_phdr + module->dlpi_phnum; each++) {
-    if (each->p_type != PT_DYNAMIC) continue;
-    const ElfW(Dyn) *entries = (const ElfW(Dyn) *)(module->dlpi_addr + each->p_vaddr);
-    tap_table(module, entries, (const long[]){DT_JMPREL, DT_PLTRELSZ}, name);
-    tap_table(module, entries, (const long[]){TABLE_TAG, TABLE_BYTES_TAG}, name);
-  }
+  if (!strstr(module->dlpi_name, "libpoolhall"))
+    linux_redirect_import(module, name, load_relaxed(&target), (const void *)os_tap_stub);
   return 0;
 }
 
