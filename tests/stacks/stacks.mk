@@ -1,6 +1,7 @@
 # The stack walker's unit tests, which replace malloc to take a stack at every allocation.
 
-STACKS_SOURCES := $(wildcard src/track/stacks/*.c src/os/*.c src/os/linux/*.c) src/track/inner_locks.c tests/stacks/observer.c
+STACKS_SOURCES := $(wildcard src/track/stacks/*.c src/os/*.c src/os/linux/*.c) \
+  src/heap/faults.c src/track/inner_locks.c tests/stacks/observer.c
 STACKS_PLUGINS := $(UNIT)/stacks_plugin_small.so $(UNIT)/stacks_plugin_large.so
 STACKS_FLAGS := -O2 -fPIC -fomit-frame-pointer -fno-optimize-sibling-calls -fno-builtin -Wl,-z,now
 

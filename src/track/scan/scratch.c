@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "heap/faults.h"
 #include "os/os.h"
 
 #define FIRST_CHUNK_BYTES MIB
@@ -18,7 +19,9 @@ void *scratch_take(scratch *memory, size_t size) {
       return NULL;
     }
     // The scan of a large heap jumps all over its tables.
-    if (memory->chunks) os_use_huge_pages(chunk, chunk_bytes, true);
+    bool is_large = chunk_bytes > CHUNK_BYTES;
+    if (is_large || (memory->chunks && faults_choose_huge(PAGES_CHEAPEST)))
+      os_use_huge_pages(chunk, chunk_bytes, true);
     *chunk = (scratch_chunk){memory->chunks, chunk_bytes};
     memory->chunks = chunk;
     memory->next = (char *)(chunk + 1);

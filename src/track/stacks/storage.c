@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "heap/faults.h"
 #include "os/message.h"
 #include "os/os.h"
 #include "track/stacks/stacks.h"
@@ -36,7 +37,6 @@ static void *map_range(size_t size) {
     out_of_room();
     return NULL;
   }
-  if (size >= os_huge_page_size()) os_use_huge_pages(start, size, true);
   ranges[count].start = start;
   ranges[count].size = size;
   // Pairs with the acquire in stacks_each_own_range.
@@ -56,6 +56,8 @@ void *storage_take(size_t size) {
     wanted = max_size(wanted, round_up(size, FIRST_BLOCK_BYTES));
     char *block = map_range(wanted);
     if (!block) return NULL;
+    if (wanted >= os_huge_page_size() && faults_choose_huge(PAGES_CHEAPEST))
+      os_use_huge_pages(block, wanted, true);
     block_next = block;
     block_left = block_size = wanted;
   }
@@ -102,8 +104,10 @@ static bool grow(stable_map *map) {
   uintptr_t old = load_relaxed(&map->table);
   uintptr_t table = new_table(bits_of(old) + 1);
   if (!table) return false;
-  map_slot *slots = (map_slot *)(old & ~(uintptr_t)MAP_SHIFT_MASK);
+  map_slot *slots = slots_of(old);
   size_t count = (size_t)1 << bits_of(old);
+  // A slot is read before it is written, which would fault each page twice.
+  faults_take((char *)slots_of(table), 2 * count * sizeof *slots, PAGES_CHEAPEST);
   for (size_t i = 0; i < count; i++) {
     uint64_t key = load_relaxed(&slots[i].key);
     bool found;

@@ -50,9 +50,13 @@ typedef struct {
 enum { MAP_SHIFT_MASK = 63 };
 #define GOLDEN_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
+ALWAYS_INLINE map_slot *slots_of(uintptr_t table) {
+  return (map_slot *)(table & ~(uintptr_t)MAP_SHIFT_MASK);
+}
+
 // The key's slot, or the free one where it belongs. The acquires pair with map_put's releases.
 ALWAYS_INLINE map_slot *map_slot_in(uintptr_t table, uint64_t key, bool *found) {
-  map_slot *slots = (map_slot *)(table & ~(uintptr_t)MAP_SHIFT_MASK);
+  map_slot *slots = slots_of(table);
   size_t index = (size_t)(key * GOLDEN_MULTIPLIER >> (table & MAP_SHIFT_MASK));
   for (;; index = (index + 1) & (size_t)(UINT64_MAX >> (table & MAP_SHIFT_MASK))) {
     uint64_t held = atomic_load_explicit(&slots[index].key, memory_order_acquire);
