@@ -1,8 +1,10 @@
 // What only snapshots, check and frames need. They exist on Linux alone: the command and preload/start.c say
 // so and turn them off, so that nothing reaches a trap.
 
+#include "os/clock.h"
 #include "os/files.h"
 #include "os/machine.h"
+#include "os/os.h"
 #include "os/pause.h"
 #include "os/usage.h"
 
@@ -26,6 +28,19 @@ int os_call_apart(int (*work)(void *), void *argument, void *top) {
 
 bool os_fault_was_write(const void *context) {
   __builtin_trap();
+}
+
+// Each block's time is read from the counter.
+bool os_coarse_clock_start(void) {
+  return false;
+}
+
+uint32_t os_coarse_clock(void) {
+  __builtin_trap();
+}
+
+bool os_is_sandboxed(void) {
+  return false;
 }
 
 os_usage os_usage_of(os_scope scope) {
