@@ -22,10 +22,14 @@ static void store_setting(GPtrArray *settings, const option *which, const char *
   g_ptr_array_add(settings, g_strconcat(adds ? earlier : start, adds ? ":" : "", text, NULL));
 }
 
-// `flag` is "--name". A switch has no `text`.
+// The one library option with a short name.
+#define SHORTENED "output"
+
+// `flag` is "--name" or that short name. A switch has no `text`.
 static gboolean take_library_option(const char *flag, const char *text, void *settings, GError **error) {
   (void)error;
-  option which = option_at(option_find(flag + 2, strlen(flag + 2)));
+  const char *name = flag[1] == '-' ? flag + 2 : SHORTENED;
+  option which = option_at(option_find(name, strlen(name)));
   option_values unused = OPTION_DEFAULTS;
   if (!text) text = "1";
   const char *expected = option_parse(&which, text, &unused);
@@ -43,6 +47,7 @@ GOptionEntry *flags_of(const subcommand *which) {
     if (!(each.commands & which->library_options)) continue;
     bool is_switch = each.kind == OPTION_FLAG;
     GOptionEntry entry = {.long_name = each.name,
+                          .short_name = g_str_equal(each.name, SHORTENED) ? SHORTENED[0] : 0,
                           .flags = is_switch ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME,
                           .arg = G_OPTION_ARG_CALLBACK,
                           .arg_data = take_library_option,

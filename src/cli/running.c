@@ -14,7 +14,7 @@
 
 enum { POLL_US = 5000, POLLS_PER_REQUEST = 40, SECONDS_TO_ANSWER = 10, SECONDS_TO_FINISH = 120 };
 
-pid_t running_parse_id(const char *subcommand_name, char **operands) {
+static pid_t parse_id(const char *subcommand_name, char **operands) {
   guint64 number = 0;
   if (!operands[0] || operands[1] ||
       !g_ascii_string_to_unsigned(g_strstrip(operands[0]), 10, 1, G_MAXINT, &number, NULL)) {
@@ -42,21 +42,48 @@ static char *find_tracking_thread(pid_t pid) {
   return NULL;
 }
 
-bool running_is_tracking(pid_t pid) {
+static bool is_tracking(pid_t pid) {
   g_autofree char *thread_folder = find_tracking_thread(pid);
   return thread_folder != NULL;
 }
 
-void running_require_tracking(pid_t pid) {
+static guint64 resident_pages(pid_t pid) {
+  g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid);
+  g_autofree char *text = NULL;
+  const char *second = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
+  return second ? g_ascii_strtoull(second, NULL, 10) : 0;
+}
+
+// The id at hand is often that of the command itself. Of what it started, the largest is the game.
+static pid_t find_game(pid_t given) {
+  if (is_tracking(given)) return given;
+  g_autoptr(GArray) family = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  g_array_append_val(family, given);
+  pid_t game = given;
+  for (guint index = 0; index < family->len; index++) {
+    pid_t pid = g_array_index(family, pid_t, index);
+    if (is_tracking(pid) && (game == given || resident_pages(pid) > resident_pages(game))) game = pid;
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/children", pid, pid);
+    g_autofree char *children = NULL;
+    if (!g_file_get_contents(path, &children, NULL, NULL)) continue;
+    char *at = children;
+    for (pid_t child; (child = (pid_t)strtol(at, &at, 10)) > 0;) g_array_append_val(family, child);
+  }
+  return game;
+}
+
+pid_t running_find_game(const char *subcommand_name, char **operands) {
+  pid_t pid = find_game(parse_id(subcommand_name, operands));
   g_autofree char *threads = g_strdup_printf("/proc/%d/task", pid);
   struct stat status;
   if (stat(threads, &status) != 0) fail("there is no process %d", pid);
   if (status.st_uid != geteuid()) fail("process %d is another user's; only they can take a snapshot", pid);
-  if (!running_is_tracking(pid))
+  if (!is_tracking(pid))
     fail(
         "process %d is not being tracked; give the id of a game that runs under `poolhall leaks` or "
         "`poolhall frames`",
         pid);
+  return pid;
 }
 
 static gint64 deadline_in(int seconds) {

@@ -6,11 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-// `operands` must be one process id.
-pid_t running_parse_id(const char *subcommand_name, char **operands);
-
-bool running_is_tracking(pid_t pid);
-void running_require_tracking(pid_t pid);
+// `operands` must be one process id: of a tracked game, or of the command that started one. Gives the game's.
+pid_t running_find_game(const char *subcommand_name, char **operands);
 
 // Gives NULL if the process has ended or is tracking no more.
 GBytes *running_take_capture(pid_t pid, bool glance);

@@ -26,8 +26,7 @@ static char *choose_path(pid_t pid) {
 
 static int snapshot(char **operands, char **settings) {
   (void)settings;
-  pid_t pid = running_parse_id("snapshot", operands);
-  running_require_tracking(pid);
+  pid_t pid = running_find_game("snapshot", operands);
   g_autofree char *path = choose_path(pid);
   const char *obstacle = output_obstacle(path, true);
   if (obstacle) fail("cannot write %s: %s", path, obstacle);

@@ -26,12 +26,16 @@ test_two_snapshots_show_what_grew() {
   assert_equal "$("$POOLHALL" snapshot "$server")" "poolhall.$server.1.capture"
   grow_server
   grow_server
-  assert_equal "$("$POOLHALL" snapshot "$server")" "poolhall.$server.2.capture"
+  # The id of the command that started it serves too.
+  assert_equal "$("$POOLHALL" snapshot $!)" "poolhall.$server.2.capture"
   stop_server
   assert_equal "$(stat -c %a ./*.1.capture)" 600
   "$POOLHALL" diff --json diff.json ./*.1.capture ./*.2.capture
   assert_equal "$(jq -r '.growing[] | select(.stack[0].function == "remember") | "\(.bytes) \(.blocks)"' diff.json)" \
     '819200 200'
+  run "$POOLHALL" diff -o diff.txt ./*.2.capture ./*.1.capture
+  assert_contains "$stderr" 'so this shows what shrank'
+  assert_contains "$(<diff.txt)" grew
 }
 
 test_busy_threads_lose_nothing_and_sleepers_sleep_on() {

@@ -1,11 +1,12 @@
 // Runs a command once with the stopwatch in it, and gathers what came back. All of it goes through
-// nameless files: we stay asleep during the run, and a daemon that the command leaves cannot hold us up.
+// files in memory: we stay asleep during the run, and a daemon that the command leaves cannot hold us up.
 
 #include "cli/compare/trial.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,14 +19,8 @@
 enum { FIRST_READINGS_DESCRIPTOR = 100 };
 
 static FILE *new_scratch_file(void) {
-  g_autofree char *path = NULL;
-  g_autoptr(GError) error = NULL;
-  int first = g_file_open_tmp(NULL, &path, &error);
-  if (first < 0) fail("%s", error->message);
-  unlink(path);
-  FILE *file = fdopen(fcntl(first, F_DUPFD_CLOEXEC, 0), "a+");
+  FILE *file = fdopen(memfd_create("poolhall", MFD_CLOEXEC), "a+");
   if (!file) fail("cannot make a temporary file: %s", g_strerror(errno));
-  close(first);
   return file;
 }
 

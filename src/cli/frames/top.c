@@ -21,31 +21,6 @@ static char *screens_text;
 static volatile sig_atomic_t stopping;
 static struct termios keyboard_before;
 
-static guint64 resident_pages(pid_t pid) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid);
-  g_autofree char *text = NULL;
-  const char *second = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
-  return second ? g_ascii_strtoull(second, NULL, 10) : 0;
-}
-
-// The id at hand is often that of `poolhall frames` itself. Of what it started, the largest is the game.
-static pid_t find_game(pid_t given) {
-  if (running_is_tracking(given)) return given;
-  g_autoptr(GArray) family = g_array_new(FALSE, FALSE, sizeof(pid_t));
-  g_array_append_val(family, given);
-  pid_t game = given;
-  for (guint index = 0; index < family->len; index++) {
-    pid_t pid = g_array_index(family, pid_t, index);
-    if (running_is_tracking(pid) && (game == given || resident_pages(pid) > resident_pages(game))) game = pid;
-    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/children", pid, pid);
-    g_autofree char *children = NULL;
-    if (!g_file_get_contents(path, &children, NULL, NULL)) continue;
-    char *at = children;
-    for (pid_t child; (child = (pid_t)strtol(at, &at, 10)) > 0;) g_array_append_val(family, child);
-  }
-  return game;
-}
-
 static void stop(int number) {
   stopping = number;
 }
@@ -92,8 +67,7 @@ static int top(char **operands, char **settings) {
   bool redraws = is_capable_terminal(STDOUT_FILENO);
   int screens = flags_number("--screens", screens_text, 1, G_MAXINT, redraws ? G_MAXINT : 1);
   variables_drop_wrong();
-  pid_t pid = find_game(running_parse_id("top", operands));
-  running_require_tracking(pid);
+  pid_t pid = running_find_game("top", operands);
   const reporter *how = reporter_start(settings);
   // Ending in the middle of a request would leave its file behind.
   const int endings[] = {SIGINT, SIGTERM, SIGHUP};

@@ -1,6 +1,7 @@
 #include "cli/leaks/tracked_run.h"
 
 #include <signal.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -131,7 +132,10 @@ static void anchor_paths(const option_values *options) {
 }
 
 static void explain_silence(const char *program, int status) {
-  if (WIFSIGNALED(status)) {
+  struct statvfs disk;
+  if (statvfs(g_get_tmp_dir(), &disk) == 0 && disk.f_blocks && !disk.f_bavail) {
+    say("%s left no capture in %s, which is full; set TMPDIR", program, g_get_tmp_dir());
+  } else if (WIFSIGNALED(status)) {
     say("%s left no report: it was killed by SIG%s", program, sigabbrev_np(WTERMSIG(status)));
   } else {
     say("%s left no report: it did not load poolhall, or ended in a way that poolhall could not see",

@@ -77,6 +77,9 @@ static int render_files(const char *earlier_path, const char *path, char **setti
   if (earlier &&
       !g_str_equal(capture_program(earlier)->build_id.bytes, capture_program(from)->build_id.bytes))
     say("%s and %s are of different builds, so the program's sites cannot be matched", earlier_path, path);
+  if (earlier && earlier->process->started_ns == from->process->started_ns &&
+      earlier->process->elapsed_ns > from->process->elapsed_ns)
+    say("%s was taken after %s, so this shows what shrank", earlier_path, path);
   write_all_or_fail(how, found, render);
   return !earlier && findings_are_bad(found) ? (int)options->error_exitcode : 0;
 }
