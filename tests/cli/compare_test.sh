@@ -222,9 +222,9 @@ test_a_comparison_that_is_stopped_keeps_its_finished_rounds() {
 test_ctrl_c_reaches_a_game_that_has_left_the_terminals_process_group() {
   mkfifo started
   # A suite that runs in the background inherits an ignored SIGINT.
-  local game='trap "touch interrupted; exit" INT; echo >started; while :; do sleep 0.05; done'
+  local game='trap "touch interrupted; exit" INT; echo >started; for _ in $(seq 1200); do sleep 0.05; done'
   { cat started >/dev/null && printf '\3'; } | COMMAND=$POOLHALL GAME=$game SHELL=/bin/sh script -qc \
-    'exec env --default-signal=INT "$COMMAND" compare --only glibc -- timeout 20 sh -c "$GAME"' /dev/null || true
+    'exec env --default-signal=INT "$COMMAND" compare --only glibc -- setsid sh -c "$GAME"' /dev/null || true
   [[ -e interrupted ]] || fail "the game ran on"
 }
 

@@ -294,7 +294,8 @@ static uint32_t no_label(const char *kind, const char *name, ph_tag *tag) {
   return 0;
 }
 
-static void note_birth(watch_note *note, uint32_t label, const void *block) {
+static void note_birth(watch_note *note, uint32_t label, const void *block, size_t counted_size) {
+  (void)counted_size;
   (void)note, (void)label, (void)block;
   take_stack();
 }
