@@ -16,7 +16,9 @@ enum {
 
 void guesses_forget(guesses *self) {
   if (self->tables && self->used != sizeof(recording)) memset(self->tables, 0, sizeof *self->tables);
+  if (self->tables) recording_at(self->tables, 0)->next = 0;
   self->used = sizeof(recording);
+  self->latest = 0;
 }
 
 static void make_room(guesses *self) {
@@ -40,7 +42,7 @@ static uint32_t record(guesses *self, const os_frame *first, stack_id id, const 
   }
   uint32_t offset = self->used;
   recording *walk = (recording *)(self->tables->recordings + offset);
-  *walk = (recording){*first, trail->needs_fp ? UINTPTR_MAX : 0, id, (uint32_t)groups};
+  *walk = (recording){*first, trail->needs_fp ? UINTPTR_MAX : 0, id, (uint32_t)groups, 0};
   for (size_t i = 0; i < groups * READS_PER_GROUP; i++) {
     const word_read *read = &trail->reads[excess(trail->count, i + 1)];
     intptr_t distance = (intptr_t)((uintptr_t)read->address - first->sp);
@@ -59,6 +61,8 @@ void guesses_learn(guesses *self, const os_frame *first, stack_id id, const walk
     if (++self->walks % WALKS_BEFORE_TABLES == 0) make_room(self);
     return;
   }
+  uint32_t previous = self->latest;
+  self->latest = 0;
   walk_trail trail;
   if (!walker_trail(finder, &trail)) return;
   uint32_t *known = &self->tables->of_stack[guess_slot(id, first)];
@@ -70,5 +74,5 @@ void guesses_learn(guesses *self, const os_frame *first, stack_id id, const walk
   }
   uint32_t *ways = self->tables->after[guess_slot(before, first)];
   ways[1] = ways[0];
-  ways[0] = *known;
+  recording_at(self->tables, previous)->next = self->latest = ways[0] = *known;
 }

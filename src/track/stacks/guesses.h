@@ -18,6 +18,7 @@ typedef struct {
   uintptr_t fp_mask;  // all ones if the first frame register matters
   stack_id id;
   uint32_t groups;
+  uint32_t next;  // the offset of the recording that last followed this one
   read_group reads[];
 } recording;
 
@@ -32,7 +33,8 @@ typedef struct {
 typedef struct {
   guess_tables *tables;
   stack_id last;
-  uint32_t used;  // bytes of recordings
+  uint32_t latest;  // the offset of its recording, or 0
+  uint32_t used;    // bytes of recordings
   uint32_t room;
   uint32_t walks;  // counted until the thread has earned its tables
 } guesses;
@@ -42,8 +44,8 @@ ALWAYS_INLINE size_t guess_slot(stack_id id, const os_frame *first) {
   return (size_t)(key * GOLDEN_MULTIPLIER >> (64 - GUESS_BITS));
 }
 
-ALWAYS_INLINE const recording *recording_at(const guess_tables *tables, uint32_t offset) {
-  return (const recording *)(tables->recordings + offset);
+ALWAYS_INLINE recording *recording_at(guess_tables *tables, uint32_t offset) {
+  return (recording *)(tables->recordings + offset);
 }
 
 // Each read is made only if those before it matched, and is then one that a walk would make too.
@@ -66,15 +68,23 @@ ALWAYS_INLINE bool recording_holds(const recording *walk, const os_frame *first)
 ALWAYS_INLINE stack_id guesses_try(guesses *self, const os_frame *first) {
   guess_tables *tables = self->tables;
   if (unlikely(!tables)) return STACK_UNKNOWN;
-  uint32_t *ways = tables->after[guess_slot(self->last, first)];
-  uint32_t latest = ways[0];
-  const recording *walk = recording_at(tables, latest);
-  if (unlikely(!recording_holds(walk, first))) {
-    walk = recording_at(tables, ways[1]);
-    if (!recording_holds(walk, first)) return STACK_UNKNOWN;
-    ways[0] = ways[1];
-    ways[1] = latest;
+  recording *before = recording_at(tables, self->latest);
+  uint32_t offset = before->next;
+  if (unlikely(!recording_holds(recording_at(tables, offset), first))) {
+    uint32_t *ways = tables->after[guess_slot(self->last, first)];
+    uint32_t tried = offset;
+    offset = ways[0];
+    if (offset == tried || !recording_holds(recording_at(tables, offset), first)) {
+      offset = ways[1];
+      if (offset == tried || !recording_holds(recording_at(tables, offset), first)) return STACK_UNKNOWN;
+      ways[1] = ways[0];
+      ways[0] = offset;
+    }
+    before->next = offset;
   }
+  const recording *walk = recording_at(tables, self->latest = offset);
+  __builtin_prefetch(recording_at(tables, walk->next));
+  __builtin_prefetch((char *)recording_at(tables, walk->next) + CACHE_LINE_BYTES);
   return self->last = walk->id;
 }
 
