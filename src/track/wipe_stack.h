@@ -5,3 +5,6 @@
 
 // Clears the stack below the caller, which should hold no such address itself. Gives `result` back.
 void *wipe_stack(void *result);
+
+// The same in a third of the time, after calls that kept the address in their first few frames.
+void *wipe_near_stack(void *result);

@@ -280,5 +280,7 @@ static NOINLINE void *resize(void *block, size_t size, stack_id stack) {
 
 NOINLINE void *check_resize(void *block, size_t size) {
   os_frame caller = OS_CALLER();
-  return wipe_stack(resize(block, size, stacks_current(&caller)));
+  bool small = size <= TABLED_SIZE_MAX && page_map_class(block);
+  void *resized = resize(block, size, stacks_current(&caller));
+  return small ? wipe_near_stack(resized) : wipe_stack(resized);
 }
