@@ -100,6 +100,13 @@ static void *alloc_tagged(ph_tag *tag, size_t size, size_t align) {
   return tagged_alloc(tag, size, align > MIN_ALIGNMENT ? align : 0, false);
 }
 
+// Waits for the next tick, so that every earlier block has an earlier time.
+static uint64_t fresh_tick(void) {
+  uint64_t last = ticks_now();
+  while (ticks_now() == last) continue;
+  return last + 1;
+}
+
 typedef struct {
   const void *block;
   size_t size;
@@ -148,7 +155,7 @@ const engine_tracker *engine_tracking(void) {
   calls.gone = note_gone;
   calls.tag_alloc = alloc_tagged;
   calls.tag_free = tagged_try_free;
-  calls.now = origins_fresh_tick;
+  calls.now = fresh_tick;
   calls.visit_since = visit_since;
   return &calls;
 }

@@ -16,10 +16,5 @@ ALWAYS_INLINE uint64_t os_cycles(void) {
 #endif
 }
 
-// A number that changes every few milliseconds, at a third of the counter's cost, with no system call. Use it
-// only if the first has given true.
-bool os_coarse_clock_start(void);
-uint32_t os_coarse_clock(void);
-
 uint64_t os_steady_ns(void);
 uint64_t os_ns_since_1970(void);

@@ -91,10 +91,9 @@ static NOINLINE void *alloc_big_zeroed(size_t size, stack_id stack) {
 ALWAYS_INLINE void *alloc_for(size_t size, stack_id stack) {
   if (unlikely(size > TABLED_SIZE_MAX - EXTRA_BYTES)) return alloc_slowly(size, MIN_ALIGNMENT, stack);
   size_class cls = classes.by_size[size + EXTRA_BYTES];
-  uint64_t tick = origin_tick();
   char *block = likely(this_origin.entry) ? thread_cache_pop(this_thread.cache, cls) : NULL;
   if (unlikely(!block)) return alloc_slowly(size, MIN_ALIGNMENT, stack);
-  uint64_t origin = origin_at(tick, stack);
+  uint64_t origin = origin_now(stack);
   size_t slot_bytes = class_bytes(cls);
   fill_in_steps(block, 0, slot_bytes);
   record_write(small_record(block, slot_bytes), block, size, stack, origin);

@@ -7,18 +7,16 @@
 
 _Thread_local thread_origin this_origin;
 uint64_t first_cycle;
-_Atomic uint64_t frozen_tick, earliest_tick;
+_Atomic uint64_t frozen_tick;
 
 static tracked_thread *threads;
 static _Atomic uint64_t threads_seen;
 static uint64_t started_ns, steady_start_ns;
-static bool has_coarse_clock;
 
 bool origins_start(void) {
   started_ns = os_ns_since_1970();
   steady_start_ns = os_steady_ns();
   first_cycle = os_cycles();
-  has_coarse_clock = os_coarse_clock_start();
   threads = os_map_sparse(THREAD_LIMIT * sizeof *threads);
   return threads;
 }
@@ -30,27 +28,6 @@ COLD void origins_number_thread(void) {
   this_origin.thread_and_tag |= number << TIME_BITS;
   this_origin.entry = &threads[number];
   if (tracker_will_report()) signal_stacks_attach();
-}
-
-uint64_t origins_read_tick(void) {
-  enum { REUSES_MAX = 31 };
-  uint32_t coarse = has_coarse_clock ? os_coarse_clock() : 0;
-  uint64_t tick = ticks_now();
-  bool is_hurried = has_coarse_clock && tick - this_origin.tick <= 1;
-  int reuses = !is_hurried ? 0 : this_origin.reuses < REUSES_MAX ? 2 * this_origin.reuses + 1 : REUSES_MAX;
-  this_origin.reuses = this_origin.reuses_left = (int16_t)reuses;
-  this_origin.coarse = coarse;
-  return this_origin.tick = tick;
-}
-
-uint64_t origins_fresh_tick(void) {
-  uint64_t fresh = ticks_now() + 1;
-  while (ticks_now() < fresh) continue;
-  uint64_t before = load_relaxed(&earliest_tick);
-  while (before < fresh && !atomic_compare_exchange_weak_explicit(
-                               &earliest_tick, &before, fresh, memory_order_relaxed, memory_order_relaxed)) {
-  }
-  return fresh;
 }
 
 void origins_after_fork_in_child(void) {

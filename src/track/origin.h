@@ -20,18 +20,12 @@ typedef struct {
 typedef struct {
   tracked_thread *entry;    // NULL until the thread's first allocation
   uint64_t thread_and_tag;  // in their places in a record's origin
-  uint64_t tick;            // as last read,
-  uint32_t coarse;          // and the coarse clock just before
-  int16_t reuses, reuses_left;
 } thread_origin;
 INTERNAL _Thread_local thread_origin this_origin;
 INTERNAL uint64_t first_cycle;  // written at start
 
 // Unless 0, the time that new blocks get: while frames are recorded, that of the frame's start.
 INTERNAL _Atomic uint64_t frozen_tick;
-
-// No new block gets an earlier time.
-INTERNAL _Atomic uint64_t earliest_tick;
 
 // False if there is no memory.
 bool origins_start(void);
@@ -42,30 +36,12 @@ ALWAYS_INLINE uint64_t ticks_now(void) {
   return low_bits((os_cycles() - first_cycle) >> CYCLES_PER_TICK_BITS, TIME_BITS);
 }
 
-// Waits for the next tick, so that every earlier block has an earlier time and no later one has.
-uint64_t origins_fresh_tick(void);
-
-uint64_t origins_read_tick(void);
-
-// The time for a new block. Reading the counter costs as much as finding the stack. So while allocations come
-// microseconds apart most reuse the last reading, and the coarse clock tells when they have paused.
-ALWAYS_INLINE uint64_t origin_tick(void) {
-  uint64_t frozen = load_relaxed(&frozen_tick);
-  if (unlikely(frozen)) return frozen;
-  bool holds = --this_origin.reuses_left >= 0 && os_coarse_clock() == this_origin.coarse &&
-               this_origin.tick >= load_relaxed(&earliest_tick);
-  return likely(holds) ? this_origin.tick : origins_read_tick();
-}
-
 // Counts an allocation, and gives the origin for its record.
-ALWAYS_INLINE uint64_t origin_at(uint64_t tick, stack_id stack) {
+ALWAYS_INLINE uint64_t origin_now(stack_id stack) {
   if (unlikely(!this_origin.entry)) origins_number_thread();
   this_origin.entry->allocations += stack != STACK_OURS;
-  return tick | this_origin.thread_and_tag;
-}
-
-ALWAYS_INLINE uint64_t origin_now(stack_id stack) {
-  return origin_at(origin_tick(), stack);
+  uint64_t frozen = load_relaxed(&frozen_tick);
+  return (unlikely(frozen) ? frozen : ticks_now()) | this_origin.thread_and_tag;
 }
 
 ALWAYS_INLINE uint32_t origins_own_number(void) {

@@ -158,8 +158,6 @@ static void checkpoint(void) {
   ph_pool *pool = ph_pool_create(&(ph_pool_desc){.name = "enemies", .size = 40, .tag = tag});
   ph_arena *arena = ph_arena_create(&(ph_arena_desc){.name = "level"});
   void *old[] = {ph_pool_alloc(pool), ph_pool_alloc(pool), malloc(11), ph_arena_alloc(arena, 16, 0)};
-  // Blocks in a burst share a time, which must not reach past a checkpoint.
-  for (int each = 0; each < 1000; each++) free(malloc(22));
   ph_checkpoint *first = ph_checkpoint_create();
   REQUIRE(ph_checkpoint_visit(first, NULL, NULL) == 0);
   REQUIRE(ph_pool_free(pool, old[0]) == PH_OK && ph_pool_alloc(pool) == old[0]);

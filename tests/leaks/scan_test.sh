@@ -92,11 +92,6 @@ test_padding_changes_no_answer() {
   POOLHALL_FORGIVE=1 test_a_block_counts_under_the_call_that_last_sized_it --background on
 }
 
-test_a_block_after_a_pause_does_not_get_the_time_of_those_before() {
-  hunt -- late
-  assert_equal "$(jq '.lost[0].first_ms > 150' report.json)" true
-}
-
 test_the_depth_of_stacks_can_be_set() {
   hunt -- calls
   assert_equal "$(stack_of 113 | wc -w)" 64

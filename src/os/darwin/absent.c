@@ -1,7 +1,6 @@
 // What only snapshots, check and frames need. They exist on Linux alone: the command and preload/start.c say
 // so and turn them off, so that nothing reaches a trap.
 
-#include "os/clock.h"
 #include "os/files.h"
 #include "os/machine.h"
 #include "os/os.h"
@@ -27,15 +26,6 @@ int os_call_apart(int (*work)(void *), void *argument, void *top) {
 }
 
 bool os_fault_was_write(const void *context) {
-  __builtin_trap();
-}
-
-// Each block's time is read from the counter.
-bool os_coarse_clock_start(void) {
-  return false;
-}
-
-uint32_t os_coarse_clock(void) {
   __builtin_trap();
 }
 

@@ -12,20 +12,6 @@ static uint64_t read_clock(clockid_t clock) {
   return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
-// The kernel's own: libc's may be wrapped. Arm has it under another name, and a counter that is cheap anyway.
-static __typeof__(clock_gettime) *read_in_place;
-
-bool os_coarse_clock_start(void) {
-  read_in_place = (__typeof__(read_in_place))linux_kernel_function("__vdso_clock_gettime");
-  return read_in_place;
-}
-
-uint32_t os_coarse_clock(void) {
-  struct timespec now;
-  read_in_place(CLOCK_MONOTONIC_COARSE, &now);
-  return (uint32_t)(now.tv_nsec ^ now.tv_sec);
-}
-
 uint64_t os_steady_ns(void) {
   return read_clock(CLOCK_MONOTONIC);
 }

@@ -149,14 +149,6 @@ static void *function_in(const struct link_map *module, const char *name) {
   return ELF64_ST_TYPE(found->st_info) == STT_GNU_IFUNC ? ((void *(*)(void))address)() : address;
 }
 
-void *linux_kernel_function(const char *name) {
-  const struct link_map *module = _r_debug.r_map;
-  while (module && strcmp(module->l_name, "linux-vdso.so.1") != 0 &&
-         strcmp(module->l_name, "linux-gate.so.1") != 0)
-    module = module->l_next;
-  return module ? function_in(module, name) : NULL;
-}
-
 // For when this library comes after glibc's own.
 static void *function_in_glibc(const char *name) {
   void *function = NULL;

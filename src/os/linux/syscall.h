@@ -30,6 +30,3 @@ static inline bool syscall_failed(long result) {
   enum { LAST_ERROR = 4095 };
   return result < 0 && result >= -LAST_ERROR;
 }
-
-// A function of the library that the kernel maps into every process, or NULL.
-void *linux_kernel_function(const char *name);

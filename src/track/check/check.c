@@ -74,8 +74,8 @@ static void *alloc_guarded(const order *wanted, bool in_turn) {
 }
 
 ALWAYS_INLINE void *open_small(char *slot, size_t slot_bytes, size_t front, size_t size, int byte,
-                               stack_id stack, uint64_t tick) {
-  uint64_t origin = origin_at(tick, stack);
+                               stack_id stack) {
+  uint64_t origin = origin_now(stack);
   block_record *record = small_record(slot, slot_bytes);
   checked it = {slot, slot + front, size, slot_bytes - front - sizeof *record, (block_head *)slot,
                 0,    record,       NULL};
@@ -92,9 +92,7 @@ static void *alloc_plain(const order *wanted) {
   char *slot = heap_alloc_aligned(bytes, wanted->alignment);
   if (!slot) return NULL;
   size_class cls = page_map_class(slot);
-  if (cls)
-    return open_small(slot, class_bytes(cls), front, wanted->size, wanted->byte, wanted->stack,
-                      origin_tick());
+  if (cls) return open_small(slot, class_bytes(cls), front, wanted->size, wanted->byte, wanted->stack);
   const run *big = heap_find_big_block(slot);
   // A signal handler that has interrupted the heap gets a block of glibc's.
   if (!big) return memset(slot, wanted->byte, wanted->size);
@@ -137,10 +135,9 @@ ALWAYS_INLINE void *alloc_for(size_t size, size_t room, int byte, stack_id stack
   if (likely(--allocations_to_turn >= 0 && room <= TABLED_SIZE_MAX - CHECK_EXTRA_BYTES &&
              !sample_may_want(size, stack))) {
     size_class cls = classes.by_size[room + CHECK_EXTRA_BYTES];
-    uint64_t tick = origin_tick();
     char *slot = thread_cache_pop(this_thread.cache, cls);
     __builtin_prefetch(*this_thread.cache->top[cls], 1);
-    if (likely(slot)) return open_small(slot, class_bytes(cls), FRONT_BYTES, size, byte, stack, tick);
+    if (likely(slot)) return open_small(slot, class_bytes(cls), FRONT_BYTES, size, byte, stack);
   }
   return alloc_slowly(size, room, MIN_ALIGNMENT, byte, stack);
 }
