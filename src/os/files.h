@@ -40,10 +40,9 @@ void os_identify_standard_error(os_file_identity *identity);
 enum { OS_NOT_RUN = -1 };
 int os_run(char *const *arguments, char *const *environment, os_file input);
 
-// Gives what `work` gives, from 0 to 254, or OS_NOT_RUN. It runs on the stack that ends at `top`, in a child
-// that shares only this process's memory and that the program cannot see. So it may open files and use
-// os_run.
-int os_call_apart(int (*work)(void *), void *argument, void *top);
+// Runs `work` on the stack that ends at `top`, in a copy of this process that the program cannot see. So it
+// may open files and use os_run. It must end in os_exit, whose status this gives, or OS_NOT_RUN.
+int os_call_apart(void (*work)(void *), void *argument, void *top);
 
 // Puts a name into the process's list of mappings, where its own user can see it. Gives a page to unmap.
 void *os_show_name(const char *name);

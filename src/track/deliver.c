@@ -67,12 +67,11 @@ bool deliver_capture(const occasion *why, const os_paused *paused) {
   return status == HANDOVER_FOUND;
 }
 
-// The child that this runs in closes the file by ending.
-static int ask_judge(void *error) {
+static void ask_judge(void *error) {
   os_allow_more_files();
   os_file capture = os_create_nameless();
-  return capture >= 0 && describe_error(capture, error) ? run_command(HANDOVER_JUDGE_SUBCOMMAND, capture)
-                                                        : OS_NOT_RUN;
+  bool is_written = capture >= 0 && describe_error(capture, error);
+  os_exit(is_written ? run_command(HANDOVER_JUDGE_SUBCOMMAND, capture) : OS_NOT_RUN);
 }
 
 bool deliver_for_judgement(const folded_error *error, void *stack_top) {

@@ -196,7 +196,7 @@ test_abort_passes_over_suppressed_errors_unseen_by_the_game() {
 
 test_abort_stops_if_the_suppressions_cannot_be_read() {
   ulimit -c 0
-  run preloaded POOLHALL_CHECK=1 POOLHALL_ABORT=1 POOLHALL_SUPPRESSIONS=missing "$programs/misuse" double
+  run preloaded TMPDIR=. POOLHALL_CHECK=1 POOLHALL_ABORT=1 POOLHALL_SUPPRESSIONS=missing "$programs/misuse" double
   assert_status 134
   assert_contains "$stderr" 'could not apply the suppressions'
 }

@@ -21,7 +21,7 @@ os_file os_claim_private(const char *path) {
   __builtin_trap();
 }
 
-int os_call_apart(int (*work)(void *), void *argument, void *top) {
+int os_call_apart(void (*work)(void *), void *argument, void *top) {
   __builtin_trap();
 }
 

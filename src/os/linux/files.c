@@ -13,6 +13,7 @@
 
 #include "os/linux/signals.h"
 #include "os/linux/syscall.h"
+#include "os/machine.h"
 #include "os/os.h"
 
 enum { PRIVATE_WRITING = O_WRONLY | O_NOFOLLOW | O_CLOEXEC | O_LARGEFILE };
@@ -127,30 +128,30 @@ static int execute(void *argument) {
   return 0;
 }
 
-// Gives the child's exit status, once it has ended.
-static int run_child(int (*work)(void *), void *argument, void *top, int exit_signal) {
-  static _Atomic(void *) next;
-  int child = ((__typeof__(clone) *)os_next_symbol(&next, "clone"))(
-      work, top, CLONE_VM | CLONE_VFORK | exit_signal, argument);
+static int exit_status_of(long child) {
   if (child < 0) return OS_NOT_RUN;
   int status = 0;
   while (SYSCALL(wait4, child, &status, __WALL, NULL) == -EINTR) continue;
   return WIFEXITED(status) ? WEXITSTATUS(status) : OS_NOT_RUN;
 }
 
-// With no signal at its end, it is no child for the program's calls of wait either.
-int os_call_apart(int (*work)(void *), void *argument, void *top) {
-  int status = run_child(work, argument, top, 0);
-  return status == (uint8_t)OS_NOT_RUN ? OS_NOT_RUN : status;
+// With no signal at its end, the copy is no child for the program's calls of wait either. It cannot share our
+// memory: before glibc 2.25, libc's clone would wipe out this thread's id there.
+int os_call_apart(void (*work)(void *), void *argument, void *top) {
+  long child = SYSCALL(clone, CLONE_VFORK, NULL, NULL, NULL, NULL);
+  if (child == 0) os_call_on_stack(work, argument, top);
+  return exit_status_of(child);
 }
 
 int os_run(char *const *arguments, char *const *environment, os_file input) {
   enum { CHILD_STACK_BYTES = 4096, LOADER_FAILED = 127 };
+  static _Atomic(void *) next;
   _Alignas(16) char stack[CHILD_STACK_BYTES];
   launch wanted = {arguments, environment, input, false};
   // If the program ignores the signal, the kernel throws the child's status away.
   linux_set_action(SIGCHLD, &(linux_action){0}, NULL);
-  int status = run_child(execute, &wanted, stack + sizeof stack, SIGCHLD);
+  int status = exit_status_of(((__typeof__(clone) *)os_next_symbol(&next, "clone"))(
+      execute, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &wanted));
   return wanted.failed || status == LOADER_FAILED ? OS_NOT_RUN : status;
 }
 
