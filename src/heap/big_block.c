@@ -64,9 +64,22 @@ run *big_block_create_growing(size_t size) {
   return block ? block : mapping_create(size, PAGE_BYTES, true);
 }
 
+static bool is_live_run(const run *found, const void *block) {
+  return likely(found && found->use == RUN_BLOCK && found->base == block && !found->cached);
+}
+
+static bool suits(size_t size, size_t usable) {
+  return size <= usable && size >= usable - usable / 4;
+}
+
+bool big_block_suits(const void *block, size_t size) {
+  const run *found = page_map_run(block);
+  return is_live_run(found, block) && suits(size, found->size);
+}
+
 run *big_block_find(const void *block) {
   run *found = page_map_run(block);
-  if (likely(found && found->use == RUN_BLOCK && found->base == block && !found->cached)) return found;
+  if (is_live_run(found, block)) return found;
   if (run_is_tenants(found, block)) return NULL;
   run *mapping = mapping_find(block);
   if (!mapping && (found || mapping_was_last_destroyed(block)))
@@ -76,7 +89,7 @@ run *big_block_find(const void *block) {
 
 bool big_block_resize(run *block, size_t size) {
   size_t usable = big_block_usable(block);
-  if (size <= usable && size >= usable - usable / 4) return true;
+  if (suits(size, usable)) return true;
   if (block->in_doubt) density_settle(block);
   // Room to spare saves a trip here for each small step.
   size_t roomy = size > usable ? max_size(size, usable + usable / 8) : size;

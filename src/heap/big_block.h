@@ -24,6 +24,9 @@ run *big_block_create_growing(size_t size);
 // NULL if `block` is none of ours. Stops the program if it is ours but not a live block.
 run *big_block_find(const void *block);
 
+// Whether `block` is a live run that needs no change for this size. It takes no lock.
+bool big_block_suits(const void *block, size_t size);
+
 // Resizes without a copy, if it can. A mapping may move.
 bool big_block_resize(run *block, size_t size);
 

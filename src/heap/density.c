@@ -42,13 +42,15 @@ static evidence look_at(const band *sizes) {
   size_t stride = round_down(sizes->zero_bytes / (SAMPLES + 1), PAGE_BYTES);
   size_t set = 0;
   size_t written = 0;
-  for (size_t sample = 1; sample <= SAMPLES && written <= SAMPLES / 2; sample++) {
+  // Stops as soon as a majority is found, or out of reach.
+  for (size_t sample = 1; written <= SAMPLES / 2 && sample - written <= SAMPLES / 2 + 1; sample++) {
     const char *page = run_end(block) - sample * stride - PAGE_BYTES;
-    const char *before = (const char *)round_down((uintptr_t)page - 1, os_page_size());
-    bool is_absent = block->unbacked && !os_page_is_resident(before);
+    bool by_faults = block->unbacked && !os_is_sandboxed();
+    if (by_faults && !os_page_is_resident((const char *)round_down((uintptr_t)page, os_page_size())))
+      continue;
     bool is_set = os_word_is_set((const uint32_t *)page);
     set += is_set;
-    written += is_set || (block->unbacked && !is_absent);
+    written += is_set || by_faults;
   }
   return written <= SAMPLES / 2 ? SEEN_NOTHING : set ? SEEN_CONTENTS : SEEN_FAULTS;
 }

@@ -189,7 +189,7 @@ void *heap_resize(void *block, size_t size) {
   if (unlikely(size > REQUEST_BYTES_MAX)) return NULL;
   size_class cls = page_map_class(block);
   size_t usable = classes.usable[cls];
-  if (cls && heap_size_suits(size, usable)) return block;
+  if (cls ? heap_size_suits(size, usable) : big_block_suits(block, size + classes.padding)) return block;
   void *resized = cls ? NULL : resize_unclassed(block, size, &usable);
   if (resized) return resized;
 

@@ -100,10 +100,17 @@ static char *map_aligned(size_t size, size_t alignment) {
   return base;
 }
 
-// The advice covers the page before the block too, because a split mapping cannot be remapped.
-static void advise_filled(char *base, size_t size) {
-  if (faults_choose_huge(PAGES_LEARNING))
-    os_use_huge_pages(base - os_page_size(), os_page_size() + size, true);
+// The program will take these faults itself, unseen, so one huge page of the `fresh` bytes at the end is
+// timed first. The advice covers the page before the block too, because a split mapping cannot be remapped.
+static void advise_filled(char *base, size_t size, size_t fresh) {
+  size_t huge = os_huge_page_size();
+  if (!faults_choose_huge(PAGES_LEARNING)) return;
+  char *start = base - os_page_size();
+  char *trial = (char *)round_up((uintptr_t)base + size - fresh, huge);
+  os_use_huge_pages(start, os_page_size() + size, true);
+  if (trial + huge > base + size) return;
+  faults_take(trial, huge, PAGES_HUGE);
+  if (!faults_choose_huge(PAGES_CHEAPEST)) os_use_huge_pages(start, os_page_size() + size, false);
 }
 
 run *mapping_create(size_t size, size_t alignment, bool dense) {
@@ -115,7 +122,7 @@ run *mapping_create(size_t size, size_t alignment, bool dense) {
     page_heap_give_record(mapping);
     return NULL;
   }
-  if (dense) advise_filled(base, size);
+  if (dense) advise_filled(base, size, size);
   mapping->zero_tail = size;
   enter(mapping, base, size);
   return mapping;
@@ -141,7 +148,7 @@ bool mapping_resize(run *mapping, size_t size) {
   void *hint = size > mapping->size ? fresh_address(page + size) : NULL;
   char *start = os_remap(mapping->base - page, page + mapping->size, page + size, hint);
   char *base = start ? start + page : NULL;
-  if (base && dense) advise_filled(base, size);
+  if (base && dense) advise_filled(base, size, excess(size, mapping->size));
   enter(mapping, base ? base : mapping->base, base ? size : mapping->size);
   return base != NULL;
 }

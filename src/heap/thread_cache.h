@@ -8,10 +8,14 @@
 #include "os/os.h"
 
 typedef struct {
-  void **floor;        // holds NULL, and the blocks lie above it
-  uint16_t slots;      // how many the storage has, the floor included; 0 while there is none
-  uint8_t flushes;     // since the last refill
-  bool recently_used;  // refilled or flushed since the last visit of thread_cache_decay
+  void **floor;      // holds NULL, and the blocks lie above it
+  uint16_t slots;    // how many the storage has, the floor included; 0 while there is none
+  uint16_t bonus;    // slots that it may have beyond its class's usual number
+  uint16_t spilled;  // blocks flushed since the last refill
+  uint8_t flushes;   // since the last refill
+  // Since the last visit of thread_cache_decay:
+  uint8_t swings : 7;      // how often it ran full and then empty
+  bool recently_used : 1;  // refilled or flushed
 } block_stack;
 
 typedef struct thread_cache {
@@ -22,6 +26,7 @@ typedef struct thread_cache {
   pool_set *pools;
   void *tool;  // see heap_tool_equip
   unsigned thrift;
+  size_t bonus_bytes_left;  // for all its stacks; none unless thread_cache_allow_bonus was called
   uint32_t slow_calls;
   uint32_t drains_seen;       // see cache_registry_request_drain
   struct thread_cache *next;  // the registry's lock guards this
@@ -57,6 +62,9 @@ ALWAYS_INLINE bool thread_cache_push(thread_cache *cache, size_class cls, void *
 
 // Each step of `thrift` halves what the cache may hold. NULL if there is no memory.
 thread_cache *thread_cache_create(pool_set *pools, unsigned thrift);
+
+// Lets stacks that keep running full and empty grow until they no longer do. Only for a cache that decays.
+void thread_cache_allow_bonus(thread_cache *cache);
 
 // What to do when a pop or a push has failed. A refill gives NULL if there is no memory.
 void *thread_cache_refill(thread_cache *cache, size_class cls);

@@ -74,6 +74,35 @@ static void churned_medium_blocks_stay_with_their_thread(void) {
   assert_int_equal(thread_cache_run_bytes(this_thread.cache), 0);
 }
 
+static void swing(size_t size, size_t count) {
+  static void *blocks[100000];
+  for (size_t i = 0; i < count; i++) blocks[i] = heap_alloc(size);
+  for (size_t i = 0; i < count; i++) heap_free(blocks[i]);
+}
+
+static void a_frames_temporaries_stay_with_their_thread_until_it_unloads(void) {
+  start_default_heap();
+  for (int frame = 0; frame < 20; frame++) swing(64, 3000);
+  uint32_t slow_calls = this_thread.cache->slow_calls;
+  swing(64, 3000);
+  assert_int_equal(this_thread.cache->slow_calls, slow_calls);
+  swing(64, 100000);
+  assert_in_range(thread_cache_count(this_thread.cache, class_of_bytes(64)), 0, 511);
+}
+
+static void a_thread_keeps_few_bytes_however_much_it_churns(void) {
+  start_default_heap();
+  for (size_t size = KIB; size <= 4 * KIB; size += size / 8) {
+    for (int frame = 0; frame < 12; frame++) swing(size, 400);
+  }
+  size_t cached = 0;
+  for (size_class cls = 1; cls < CLASS_COUNT; cls++)
+    cached += thread_cache_count(this_thread.cache, cls) * class_bytes(cls);
+  assert_in_range(cached, MIB, 5 * MIB);
+  heap_trim();
+  assert_int_equal(this_thread.cache->bonus_bytes_left, 4 * MIB);
+}
+
 static void calloc_leaves_fresh_pages_untouched(void) {
   start_default_heap();
   size_t before = resident_bytes();
@@ -160,6 +189,8 @@ int main(void) {
       HEAP_TEST(freed_neighbours_merge_into_one_run),
       HEAP_TEST(a_medium_block_grows_and_shrinks_in_place),
       HEAP_TEST(churned_medium_blocks_stay_with_their_thread),
+      HEAP_TEST(a_frames_temporaries_stay_with_their_thread_until_it_unloads),
+      HEAP_TEST(a_thread_keeps_few_bytes_however_much_it_churns),
       HEAP_TEST(calloc_leaves_fresh_pages_untouched),
       HEAP_TEST(a_batch_after_random_frees_comes_out_in_order),
       HEAP_TEST(blocks_a_power_of_two_apart_lie_in_different_cache_sets),
