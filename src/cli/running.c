@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "capture/snapshot.h"
@@ -12,7 +13,8 @@
 #include "cli/report/capture.h"
 #include "os/pause.h"
 
-enum { POLL_US = 5000, POLLS_PER_REQUEST = 40, SECONDS_TO_ANSWER = 10, SECONDS_TO_FINISH = 120 };
+enum { POLL_US = 5000, POLLS_PER_REQUEST = 40, POLLS_FOR_ONE_THREAD = 600 };
+enum { SECONDS_TO_ANSWER = 10, SECONDS_TO_FINISH = 120 };
 
 static pid_t parse_id(const char *subcommand_name, char **operands) {
   guint64 number = 0;
@@ -95,6 +97,17 @@ static bool is_taken(int file) {
   return fstat(file, &status) == 0 && status.st_nlink == 0;
 }
 
+// A signal for the whole process wakes one thread and may then be taken by another, and the first one's
+// epoll_wait fails with no handler to hide it. So that is only for when the thread does not answer.
+static bool send_request(pid_t pid, const char *thread_folder, guint32 number, bool to_any_thread) {
+  union sigval value = {.sival_int = (int)number};
+  if (to_any_thread) return sigqueue(pid, OS_TOOL_SIGNAL, value) == 0;
+  siginfo_t request = {.si_signo = OS_TOOL_SIGNAL, .si_code = SI_QUEUE};
+  request.si_value = value;
+  long thread = strtol(strrchr(thread_folder, '/') + 1, NULL, 10);
+  return syscall(SYS_rt_tgsigqueueinfo, pid, thread, OS_TOOL_SIGNAL, &request) == 0;
+}
+
 // Gives the file that the process has taken, or -1 if it is tracking no more.
 static int ask(pid_t pid, const char *thread_folder, bool glance) {
   g_autofree char *folder_path = g_strconcat(thread_folder, "/root" SNAPSHOT_FOLDER, NULL);
@@ -109,7 +122,7 @@ static int ask(pid_t pid, const char *thread_folder, bool glance) {
     // By a later request the process may have run another program.
     if (poll % POLLS_PER_REQUEST == 0 &&
         (!shows_mark(thread_folder) ||
-         sigqueue(pid, OS_TOOL_SIGNAL, (union sigval){.sival_int = (int)number}))) {
+         !send_request(pid, thread_folder, number, poll >= POLLS_FOR_ONE_THREAD))) {
       break;
     }
     g_usleep(POLL_US);
