@@ -78,6 +78,7 @@ test_handlers_that_allocate_beside_a_fork_never_deadlock() {
   for mode in leaks frames check; do
     MODE=$mode hunt -- interrupted
     assert_status 0
+    assert_equal "$(jq '.errors | length' report.json)" 0
   done
 }
 

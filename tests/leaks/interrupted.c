@@ -11,10 +11,11 @@ enum { THREADS = 3, FORKS = 100, DEPTH = 24, SIGNAL_AFTER_US = 200 };
 static atomic_bool done;
 static _Thread_local unsigned paths;
 
-// Each path is a new stack, which takes the tables' lock.
+// Each path is a new stack, which takes the tables' lock. No thread's cache has such a block, so it takes a
+// lock of the heap's too. A cached one could go to both a handler and its thread, as on glibc.
 FRAME void descend(unsigned path, int depth) {
   if (depth == 0) {
-    free(malloc(8));
+    free(aligned_alloc(8192, 8));
   } else if (path >> depth & 1) {
     descend(path, depth - 1);
     USE(1);
@@ -24,11 +25,6 @@ FRAME void descend(unsigned path, int depth) {
   }
 }
 
-// No thread's cache has such a block, so this takes a lock of the heap's.
-static void allocate_aligned(void) {
-  free(aligned_alloc(8192, 8));
-}
-
 // One at a time, so that the threads get on however slow a handler is.
 static void ask_for_signal(void) {
   setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, SIGNAL_AFTER_US}}, NULL);
@@ -36,7 +32,6 @@ static void ask_for_signal(void) {
 
 static void allocate_in_handler(int number) {
   (void)number;
-  allocate_aligned();
   descend(paths += 2, DEPTH);
   ask_for_signal();
 }
@@ -50,10 +45,7 @@ static void set_blocked(int how) {
 
 static void *allocate(void *unused) {
   set_blocked(SIG_UNBLOCK);
-  while (!done) {
-    descend(paths += 2, DEPTH);
-    if (paths % 16 == 0) allocate_aligned();
-  }
+  while (!done) descend(paths += 2, DEPTH);
   set_blocked(SIG_BLOCK);
   return unused;
 }
