@@ -36,11 +36,13 @@ static run *take_run(size_t size, size_t alignment, page_source source) {
 }
 
 run *big_block_create(size_t size, size_t alignment, bool zeroed) {
+  // Clearing a kept buffer would cost a program that barely touches it far more than a mapping does. One
+  // that asks for whole pages may lock them, or map something over them, and count on free to undo that.
+  bool may_be_scratch = !zeroed && alignment < PAGE_BYTES;
   alignment = max_size(alignment, PAGE_BYTES);
   size_t extent = size + alignment - PAGE_BYTES;
   if (big_block_runs_only()) return take_run(size, alignment, TAKE_ANY);
-  // Clearing a kept buffer would cost a program that barely touches it far more than a mapping does.
-  bool is_scratch = !zeroed && extent >= MAPPED_BYTES_MIN && scratch_blocks_claim(extent);
+  bool is_scratch = may_be_scratch && extent >= MAPPED_BYTES_MIN && scratch_blocks_claim(extent);
   size_t mapped_from = is_scratch ? SCRATCH_BYTES_MAX : MAPPED_BYTES_MIN;
   run *block = extent < mapped_from ? take_run(size, alignment, TAKE_RECYCLED) : NULL;
   if (block) return block;
@@ -101,8 +103,11 @@ bool big_block_resize(run *block, size_t size) {
          page_heap_resize(block, round_up(size, PAGE_BYTES));
 }
 
-static void remove_guards(const run *block) {
-  os_protect(block->base, round_down(block->size, os_page_size()), true);
+static void remove_guards(const run *block, bool is_huge) {
+  char *start = (char *)round_up((uintptr_t)block->base, os_page_size());
+  size_t size = round_down(excess((uintptr_t)run_end(block), (uintptr_t)start), os_page_size());
+  os_protect(start, size, true);
+  if (is_huge) os_pass_to_children(start, size);
 }
 
 void big_block_destroy(run *block, run_cache *cache) {
@@ -114,6 +119,6 @@ void big_block_destroy(run *block, run_cache *cache) {
     mapping_destroy(block, background_is_running() && !os_address_space_is_scarce());
     return;
   }
-  if ((block->may_be_guarded || is_huge) && !page_supply_is_fixed()) remove_guards(block);
+  if ((block->may_be_guarded || is_huge) && !page_supply_is_fixed()) remove_guards(block, is_huge);
   if (!cache || !run_cache_put(cache, block)) page_heap_give(block);
 }

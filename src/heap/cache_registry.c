@@ -1,7 +1,5 @@
 #include "heap/cache_registry.h"
 
-#include "heap/page_supply.h"
-
 // A search for a dead thread's cache ends after this many, so the ring holds a few more than it needs.
 enum { PROBES_PER_ATTACH = 16 };
 enum { THRIFT_MAX = 3 };
@@ -43,8 +41,7 @@ thread_cache *cache_registry_attach(void) {
   if (cache) return cache;
   cache = thread_cache_create(pools, thrift);
   if (!cache) return NULL;
-  // Under a budget, what one thread holds may be what another lacks.
-  if (!page_supply_is_fixed()) thread_cache_allow_bonus(cache);
+  thread_cache_allow_bonus(cache);
   os_lock_take(&registry.lock);
   enlist(cache);
   os_lock_drop(&registry.lock);

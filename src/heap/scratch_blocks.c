@@ -10,6 +10,8 @@ enum { FREES_IN_HABIT = 8, CREDIT_MAX = 8 };
 static _Atomic unsigned frees, credit;
 
 void scratch_blocks_note_free(size_t size) {
+  // A filter may kill for asking about limits, unless it is one that the background thread lives with.
+  if (os_is_sandboxed() && !background_is_running()) return;
   if (size >= SCRATCH_BYTES_MAX || os_address_space_is_scarce()) return;
   if (!background_is_running() && load_relaxed(&frees) < FREES_IN_HABIT) {
     store_relaxed(&frees, load_relaxed(&frees) + 1);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "heap/page_map.h"
+#include "heap/page_supply.h"
 #include "os/message.h"
 
 // A stack starts small and doubles with each trip to the pool, up to these limits. One of big blocks may
@@ -90,6 +91,8 @@ static void note_swing(thread_cache *cache, size_class cls) {
   stack->spilled = 0;
   if (++stack->swings < SWINGS_FOR_BONUS) return;
   stack->swings = 0;
+  // Under a budget, what one thread holds may be what another lacks.
+  if (page_supply_is_fixed()) return;
   if (swinging_slots(cache, cls) + more <= STACK_SLOTS_MAX &&
       more * class_bytes(cls) <= cache->bonus_bytes_left)
     set_bonus(cache, cls, stack->bonus + more);

@@ -48,6 +48,9 @@ void os_offer(void *base, size_t size);
 // Opens pages for reading and writing, or closes them. False if the system has no more mappings to give.
 bool os_protect(void *base, size_t size, bool accessible);
 
+// Undoes a program's request to leave pages out of a fork.
+void os_pass_to_children(void *base, size_t size);
+
 // How many mappings a process may have. It reads a file.
 size_t os_mapping_limit(void);
 

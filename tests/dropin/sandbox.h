@@ -57,4 +57,5 @@ static inline void allocate_in_sandbox(void) {
     free(realloc(malloc(40 << 20), 90 << 20));
     usleep(30000);
   }
+  free(filled_block(40 << 20, 1));
 }

@@ -90,6 +90,14 @@ static void a_frames_temporaries_stay_with_their_thread_until_it_unloads(void) {
   assert_in_range(thread_cache_count(this_thread.cache, class_of_bytes(64)), 0, 511);
 }
 
+static void a_budget_that_is_set_later_keeps_stacks_small(void) {
+  start_default_heap();
+  swing(64, 1);
+  assert_true(heap_set_budget(16 * MIB));
+  for (int frame = 0; frame < 20; frame++) swing(64, 3000);
+  assert_in_range(thread_cache_count(this_thread.cache, class_of_bytes(64)), 0, 511);
+}
+
 static void a_thread_keeps_few_bytes_however_much_it_churns(void) {
   start_default_heap();
   for (size_t size = KIB; size <= 4 * KIB; size += size / 8) {
@@ -190,6 +198,7 @@ int main(void) {
       HEAP_TEST(a_medium_block_grows_and_shrinks_in_place),
       HEAP_TEST(churned_medium_blocks_stay_with_their_thread),
       HEAP_TEST(a_frames_temporaries_stay_with_their_thread_until_it_unloads),
+      HEAP_TEST(a_budget_that_is_set_later_keeps_stacks_small),
       HEAP_TEST(a_thread_keeps_few_bytes_however_much_it_churns),
       HEAP_TEST(calloc_leaves_fresh_pages_untouched),
       HEAP_TEST(a_batch_after_random_frees_comes_out_in_order),

@@ -48,7 +48,8 @@ static long mock_system(long number, long arguments[6]) {
     return 0;
   }
   if (number == SYS_madvise) charge_for_advice((size_t)arguments[1], arguments[2]);
-  memory_calls += number == SYS_mmap || number == SYS_munmap || number == SYS_madvise;
+  bool moves_pages = number == SYS_madvise && arguments[2] != MADV_DOFORK;
+  memory_calls += number == SYS_mmap || number == SYS_munmap || moves_pages;
   return real_system_call(number, arguments);
 }
 

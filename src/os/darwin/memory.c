@@ -74,6 +74,10 @@ bool os_protect(void *base, size_t size, bool accessible) {
   return mprotect(base, size, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) == 0;
 }
 
+void os_pass_to_children(void *base, size_t size) {
+  vm_inherit(mach_task_self(), (vm_address_t)base, size, VM_INHERIT_COPY);
+}
+
 size_t os_mapping_limit(void) {
   return SIZE_MAX;
 }

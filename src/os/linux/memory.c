@@ -70,6 +70,10 @@ bool os_protect(void *base, size_t size, bool accessible) {
   return !syscall_failed(SYSCALL(mprotect, base, size, accessible ? PROT_READ | PROT_WRITE : PROT_NONE));
 }
 
+void os_pass_to_children(void *base, size_t size) {
+  SYSCALL(madvise, base, size, MADV_DOFORK);
+}
+
 void os_offer(void *base, size_t size) {
   SYSCALL(madvise, base, size, MADV_FREE);
 }
