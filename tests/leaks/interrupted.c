@@ -6,7 +6,10 @@
 
 #include "planted.h"
 
-enum { THREADS = 3, FORKS = 100, DEPTH = 24, SIGNAL_AFTER_US = 200 };
+enum { THREADS = 3, FORKS = 100, SIGNAL_AFTER_US = 200 };
+
+// This bounds the number of stacks. More would make each fork slower, and so leave time for yet more.
+enum { DEPTH = 16 };
 
 static atomic_bool done;
 static _Thread_local unsigned paths;
