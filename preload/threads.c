@@ -18,6 +18,11 @@
 #include "start.h"
 #include "track/tracker.h"
 
+static void before_thread_start(void) {
+  ensure_started();
+  os_libc_start_allocator();
+}
+
 static void after_thread_start(const pthread_t *thread) {
   // The new thread may have freed the place of its handle already.
   if (tracking && tracker_will_report()) tracker_note_thread(os_read_word(thread));
@@ -27,7 +32,7 @@ static void after_thread_start(const pthread_t *thread) {
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *),
                           void *argument) {
   static _Atomic(void *) next;
-  ensure_started();
+  before_thread_start();
   __typeof__(pthread_create) *create = os_next_symbol(&next, "pthread_create");
   // On an old glibc, a weak reference can find this wrapper in a program that has no libpthread.
   int error = create ? create(thread, attributes, work, argument) : ENOSYS;
@@ -37,7 +42,7 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
 
 EXPORT int thrd_create(thrd_t *thread, thrd_start_t work, void *argument) {
   static _Atomic(void *) next;
-  ensure_started();
+  before_thread_start();
   int result = ((__typeof__(thrd_create) *)os_next_symbol(&next, "thrd_create"))(thread, work, argument);
   if (result == thrd_success) after_thread_start(thread);
   return result;

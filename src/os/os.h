@@ -146,6 +146,10 @@ void *os_libc_alloc(size_t size, size_t alignment);
 void os_libc_free(void *block);
 size_t os_libc_usable_size(void *block);
 
+// Call before a thread is made. If glibc's allocator started during another thread's fork, that would unlock
+// what it had not locked, and an old version would leave it locked after the next.
+void os_libc_start_allocator(void);
+
 // Whether any pointer looks like one of its live blocks. Takes microseconds.
 bool os_libc_owns(const void *block);
 

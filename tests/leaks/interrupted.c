@@ -8,7 +8,7 @@
 
 enum { THREADS = 3, FORKS = 100, SIGNAL_AFTER_US = 200 };
 
-// This bounds the number of stacks. More would make each fork slower, and so leave time for yet more.
+// This bounds the number of stacks, however long the forks take.
 enum { DEPTH = 16 };
 
 static atomic_bool done;
@@ -56,9 +56,11 @@ static void *allocate(void *unused) {
 int main(void) {
   set_blocked(SIG_BLOCK);
   signal(SIGALRM, allocate_in_handler);
-  ask_for_signal();
   pthread_t threads[THREADS];
   for (int each = 0; each < THREADS; each++) threads[each] = start_thread(allocate, NULL);
+  // The first handler that falls back on glibc's allocator should meet a fork too.
+  usleep(3000);
+  ask_for_signal();
   for (int each = 0; each < FORKS; each++) {
     if (fork() == 0) {
       allocate_in_handler(0);

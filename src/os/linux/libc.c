@@ -73,7 +73,7 @@ static symbol *find_symbol(const symbol_table *table, const char *name) {
   return found;
 }
 
-typedef enum { LIBC_MEMALIGN, LIBC_FREE, LIBC_USABLE_SIZE, LIBC_FUNCTIONS } libc_function;
+typedef enum { LIBC_MEMALIGN, LIBC_FREE, LIBC_USABLE_SIZE, LIBC_SET_OPTION, LIBC_FUNCTIONS } libc_function;
 
 static void *original(libc_function which) {
   static _Atomic(void *) functions[LIBC_FUNCTIONS];
@@ -81,13 +81,21 @@ static void *original(libc_function which) {
   void *function = atomic_load_explicit(&functions[which], memory_order_acquire);
   if (function) return function;
   symbol_table table = table_of(libc_module());
-  const char *name = which == LIBC_MEMALIGN ? "memalign" : which == LIBC_FREE ? "free" : "malloc_usable_size";
-  const symbol *found = find_symbol(&table, name);
+  static const char names[][sizeof "malloc_usable_size"] = {"memalign", "free", "malloc_usable_size",
+                                                            "mallopt"};
+  const symbol *found = find_symbol(&table, names[which]);
   if (!found) abort();
   void *address = (void *)(table.bias + __atomic_load_n(&found->st_value, __ATOMIC_ACQUIRE));
   bool first = atomic_compare_exchange_strong_explicit(&functions[which], &function, address,
                                                        memory_order_release, memory_order_acquire);
   return first ? address : function;
+}
+
+// Setting an option that does not exist starts the allocator, and takes no memory.
+void os_libc_start_allocator(void) {
+  static _Atomic bool is_started;
+  if (!atomic_exchange_explicit(&is_started, true, memory_order_relaxed))
+    ((int (*)(int, int))original(LIBC_SET_OPTION))(0, 0);
 }
 
 void *os_libc_alloc(size_t size, size_t alignment) {
