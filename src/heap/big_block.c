@@ -52,6 +52,8 @@ run *big_block_create(size_t size, size_t alignment, bool zeroed) {
   bool filled = predicted == DENSITY_FILLED;
   if (extent >= (predicted == DENSITY_SPARSE ? SPARSE_MAPPED_BYTES_MIN : mapped_from)) {
     block = mapping_create(size, alignment, filled && size >= MAPPED_BYTES_MIN);
+    // Where huge pages are the default, one byte would back much of such a block.
+    if (block && size < MAPPED_BYTES_MIN) mapping_forbid_huge_pages(block);
   }
   // Also when the system has no more mappings to give.
   if (!block && predicted == DENSITY_SPARSE) block = take_run(size, alignment, TAKE_COLD);

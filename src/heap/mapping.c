@@ -128,6 +128,10 @@ run *mapping_create(size_t size, size_t alignment, bool dense) {
   return mapping;
 }
 
+void mapping_forbid_huge_pages(const run *mapping) {
+  os_use_huge_pages(mapping->base - os_page_size(), os_page_size() + mapping->size, false);
+}
+
 run *mapping_find(const void *block) {
   os_lock_take(&mappings.lock);
   run *found = *link_for(block);

@@ -17,6 +17,9 @@ void mapping_use_fresh_addresses(void);
 // Gives zeroed memory, or NULL. A `dense` block is expected to be written all over.
 run *mapping_create(size_t size, size_t alignment, bool dense);
 
+// Holds until the block grows as one that is being filled does.
+void mapping_forbid_huge_pages(const run *mapping);
+
 // The mapping that starts at `block`, or NULL.
 run *mapping_find(const void *block);
 

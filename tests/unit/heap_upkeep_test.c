@@ -282,6 +282,20 @@ static void barely_touched_blocks_do_not_swell_the_reserve(void) {
   assert_in_range(warm_bytes(), 0, 32 * MIB);
 }
 
+static long mock_huge_pages_always(long number, long arguments[6]) {
+  long result = mock_system(number, arguments);
+  if (number == SYS_mmap) madvise((void *)result, (size_t)arguments[1], MADV_HUGEPAGE);
+  return result;
+}
+
+static void barely_touched_blocks_stay_small_where_huge_pages_are_the_default(void) {
+  start();
+  on_system_call = mock_huge_pages_always;
+  size_t before = resident_bytes();
+  for (int i = 0; i < 100; i++) ((char *)heap_alloc(4 * MIB))[4 * MIB - 1] = 1;
+  assert_in_range(resident_bytes(), 0, before + 32 * MIB);
+}
+
 static void an_impossible_request_leaves_the_reserve_alone(void) {
   start();
   idle(100);
@@ -371,6 +385,7 @@ int main(void) {
       HEAP_TEST(the_caches_of_ended_threads_go_back_unprompted),
       HEAP_TEST(a_barely_used_scratch_buffer_is_recycled),
       HEAP_TEST(barely_touched_blocks_do_not_swell_the_reserve),
+      HEAP_TEST(barely_touched_blocks_stay_small_where_huge_pages_are_the_default),
       HEAP_TEST(an_impossible_request_leaves_the_reserve_alone),
       HEAP_TEST(slow_huge_pages_are_tried_only_now_and_then),
       HEAP_TEST(headroom_is_the_least_of_all_groups_above_and_counts_cached_files),
