@@ -1,5 +1,7 @@
 #include "heap/big_block.h"
 
+#include <string.h>
+
 #include "heap/background.h"
 #include "heap/density.h"
 #include "heap/mapping.h"
@@ -35,9 +37,32 @@ static run *take_run(size_t size, size_t alignment, page_source source) {
   return page_heap_take(round_up(size, PAGE_BYTES), alignment, RUN_BLOCK, source);
 }
 
+static run *create_unrecycled(size_t size, size_t alignment, size_t mapped_from) {
+  // The gap before a widely aligned block is never filled.
+  density predicted = alignment > 2 * size ? DENSITY_SPARSE : density_predict(size);
+  bool filled = predicted == DENSITY_FILLED;
+  run *block = NULL;
+  if (size + alignment - PAGE_BYTES >=
+      (predicted == DENSITY_SPARSE ? SPARSE_MAPPED_BYTES_MIN : mapped_from)) {
+    block = mapping_create(size, alignment, filled && size >= MAPPED_BYTES_MIN);
+    // Where huge pages are the default, one byte would back much of such a block.
+    if (block && size < MAPPED_BYTES_MIN) mapping_forbid_huge_pages(block);
+  }
+  // Also when the system has no more mappings to give.
+  if (!block && predicted == DENSITY_SPARSE) block = take_run(size, alignment, TAKE_COLD);
+  return block ? block : take_run(size, alignment, filled ? TAKE_FAULTED : TAKE_ANY);
+}
+
+// glibc's huge blocks are zero, and a program may count on it. Clearing costs a tenth of the faults.
+static run *as_if_mapped(run *block) {
+  memset(block->base, 0, block->size - block->zero_tail);
+  block->zero_tail = block->size;
+  return block;
+}
+
 run *big_block_create(size_t size, size_t alignment, bool zeroed) {
-  // Clearing a kept buffer would cost a program that barely touches it far more than a mapping does. One
-  // that asks for whole pages may lock them, or map something over them, and count on free to undo that.
+  // A huge block from calloc is more often a sparse table. A program that asks for whole pages may lock them,
+  // or map something over them, and count on free to undo that.
   bool may_be_scratch = !zeroed && alignment < PAGE_BYTES;
   alignment = max_size(alignment, PAGE_BYTES);
   size_t extent = size + alignment - PAGE_BYTES;
@@ -45,20 +70,9 @@ run *big_block_create(size_t size, size_t alignment, bool zeroed) {
   bool is_scratch = may_be_scratch && extent >= MAPPED_BYTES_MIN && scratch_blocks_claim(extent);
   size_t mapped_from = is_scratch ? SCRATCH_BYTES_MAX : MAPPED_BYTES_MIN;
   run *block = extent < mapped_from ? take_run(size, alignment, TAKE_RECYCLED) : NULL;
-  if (block) return block;
-
-  // The gap before a widely aligned block is never filled.
-  density predicted = alignment > 2 * size ? DENSITY_SPARSE : density_predict(size);
-  bool filled = predicted == DENSITY_FILLED;
-  if (extent >= (predicted == DENSITY_SPARSE ? SPARSE_MAPPED_BYTES_MIN : mapped_from)) {
-    block = mapping_create(size, alignment, filled && size >= MAPPED_BYTES_MIN);
-    // Where huge pages are the default, one byte would back much of such a block.
-    if (block && size < MAPPED_BYTES_MIN) mapping_forbid_huge_pages(block);
-  }
-  // Also when the system has no more mappings to give.
-  if (!block && predicted == DENSITY_SPARSE) block = take_run(size, alignment, TAKE_COLD);
-  if (!block) block = take_run(size, alignment, filled ? TAKE_FAULTED : TAKE_ANY);
-  if (block) density_watch(block);
+  if (block && !is_scratch) return block;
+  if (!block) block = create_unrecycled(size, alignment, mapped_from);
+  if (block) density_watch(is_scratch ? as_if_mapped(block) : block);
   return block;
 }
 
@@ -113,7 +127,7 @@ static void remove_guards(const run *block, bool is_huge) {
 }
 
 void big_block_destroy(run *block, run_cache *cache) {
-  bool filled = !block->in_doubt || density_settle(block);
+  bool filled = block->in_doubt && density_settle(block);
   bool is_huge = block->size >= MAPPED_BYTES_MIN && !big_block_runs_only();
   if (is_huge && filled) scratch_blocks_note_free(block->size);
   if (block->use == RUN_MAPPING) {

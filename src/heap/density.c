@@ -18,6 +18,7 @@ typedef struct {
   size_t unproven;    // backed since one was last found filled
   size_t trust;
   char *tripwire;     // a page of the watched block that was given back, or NULL
+  bool was_filled;    // the last one judged
   bool hides_writes;  // the last one judged showed nothing but zeros, which it may have written
   bool cycling;       // a mapping was freed, so the next block is likely the same scratch buffer again
 } band;
@@ -74,8 +75,9 @@ static void judge(band *sizes) {
   if (!block) return;
   evidence seen = look_at(sizes);
   sizes->hides_writes = seen != SEEN_CONTENTS;
+  sizes->was_filled = seen != SEEN_NOTHING;
   sizes->watched = NULL;
-  if (seen != SEEN_NOTHING) {
+  if (sizes->was_filled) {
     size_t earned = sizes->trust + 2 * max_size(sizes->unproven, block->size);
     sizes->trust = min_size(earned, max_size(TRUST_BYTES_MAX, 2 * block->size));
     sizes->unproven = 0;
@@ -126,7 +128,7 @@ bool density_settle(run *block) {
   if (!block->unbacked) sizes->unproven = excess(sizes->unproven, block->size);
   if (block->use == RUN_MAPPING) sizes->cycling = true;
   block->in_doubt = false;
-  bool filled = sizes->trust >= block->size;
+  bool filled = sizes->was_filled;
   os_lock_drop(&watch.lock);
   return filled;
 }

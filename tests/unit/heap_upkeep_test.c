@@ -225,7 +225,9 @@ static void a_huge_scratch_buffer_is_kept_while_it_is_in_use_and_then_given_back
   for (int turn = 0; turn < 6; turn++) {
     idle(500);
     memory_calls = 0;
-    heap_free(memset(heap_alloc(40 * MIB), 1, 40 * MIB));
+    char *block = heap_alloc(40 * MIB);
+    assert_int_equal(block[0] | block[20 * MIB] | block[40 * MIB - 1], 0);
+    heap_free(memset(block, 1, 40 * MIB));
   }
   assert_int_equal(memory_calls, 0);
   void *zeroed = heap_alloc_zeroed(40 * MIB);
@@ -233,6 +235,14 @@ static void a_huge_scratch_buffer_is_kept_while_it_is_in_use_and_then_given_back
   heap_free(zeroed);
   idle(10000);
   assert_in_range(warm_bytes(), 0, 24 * MIB);
+}
+
+static void a_huge_buffer_is_mapped_again_once_it_is_barely_touched(void) {
+  start();
+  for (int turn = 0; turn < 4; turn++) heap_free(memset(heap_alloc(40 * MIB), 1, 40 * MIB));
+  for (int turn = 0; turn < 4; turn++) heap_free(memset(heap_alloc(40 * MIB), 1, KIB));
+  assert_non_null(heap_alloc(40 * MIB));
+  assert_int_equal(mapping_get_totals().count, 1);
 }
 
 static void *fill_cache(void *filled) {
@@ -382,6 +392,7 @@ int main(void) {
       HEAP_TEST(blocks_that_are_filled_only_after_the_next_ones_are_taken_come_from_the_reserve),
       HEAP_TEST(a_growing_block_stays_in_the_reserve_while_it_fits),
       HEAP_TEST(a_huge_scratch_buffer_is_kept_while_it_is_in_use_and_then_given_back),
+      HEAP_TEST(a_huge_buffer_is_mapped_again_once_it_is_barely_touched),
       HEAP_TEST(the_caches_of_ended_threads_go_back_unprompted),
       HEAP_TEST(a_barely_used_scratch_buffer_is_recycled),
       HEAP_TEST(barely_touched_blocks_do_not_swell_the_reserve),
