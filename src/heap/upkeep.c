@@ -167,8 +167,9 @@ static void release_hastily(page_survey *heap, size_t most, uint64_t now) {
   // Regret may fill the valleys between peaks, but not raise a peak by much.
   upkeep.peak_used = max_size(upkeep.peak_used, heap->used);
   size_t ceiling = INLINE_KEEP_BYTES + upkeep.peak_used + upkeep.peak_used / PEAK_FRACTION;
-  if (now >= upkeep.scarce_until_ms)
-    upkeep.regret += REGRET_FACTOR * min_size(again, excess(ceiling, upkeep.regret) / REGRET_FACTOR);
+  // More than today's swings can use would only hold on to a later, larger load.
+  size_t useful = excess(ceiling, most + upkeep.regret);
+  if (now >= upkeep.scarce_until_ms) upkeep.regret += REGRET_FACTOR * min_size(again, useful / REGRET_FACTOR);
   while (heap->warm > max_size(asked_bytes(heap), min_size(most + upkeep.regret, ceiling - heap->used))) {
     size_t cooled = page_supply_cool(0);
     if (!cooled) break;
