@@ -18,12 +18,14 @@ static struct {
   uintptr_t zone, zone_used;  // for fresh addresses, if those are wanted
 } mappings;
 
-// The zone lies far above the regions, and far below where the system puts a program's mappings.
-#define ZONE_DISTANCE_BYTES ((uint64_t)4 << 40)
-#define ZONE_BYTES ((uint64_t)16 << 40)
+// The zone lies far above the regions, and far below where the system puts a program's mappings. With 32 bits
+// it has room for small mappings only, such as those of guarded blocks.
+#define IS_WIDE (sizeof(void *) > sizeof(uint32_t))
+#define ZONE_DISTANCE_BYTES (IS_WIDE ? (uint64_t)4 << 40 : 1024 * MIB)
+#define ZONE_BYTES (IS_WIDE ? (uint64_t)16 << 40 : 128 * MIB)
+#define ZONED_BYTES_MAX (IS_WIDE ? SIZE_MAX : 128 * KIB)
 
 void mapping_use_fresh_addresses(void) {
-  if (sizeof(void *) < sizeof(uint64_t)) return;
   uintptr_t zone = (uintptr_t)((uintptr_t)os_heap_address() + ZONE_DISTANCE_BYTES);
   os_lock_take(&mappings.lock);
   mappings.zone = zone;
@@ -35,7 +37,7 @@ static void *fresh_address(size_t length) {
   size_t alignment = length >= os_huge_page_size() ? os_huge_page_size() : 1;
   uintptr_t address = 0;
   os_lock_take(&mappings.lock);
-  if (mappings.zone) {
+  if (mappings.zone && length < ZONED_BYTES_MAX) {
     uintptr_t offset = round_up(mappings.zone_used, alignment);
     address = mappings.zone + offset;
     mappings.zone_used = (uintptr_t)((offset + length) % ZONE_BYTES);

@@ -149,6 +149,14 @@ test_leaks_are_exact_at_every_size_and_alignment() {
   done
 }
 
+test_an_aligned_pointer_into_a_block_is_no_block() {
+  local guards
+  for guards in off all; do
+    scene aligned-interiors --guard-pages=$guards
+    assert_equal "$(jq -c '[([.errors[].kind] | unique), ([.errors[].count] | add)]' report.json)" '[["interior-free"],10]'
+  done
+}
+
 test_a_child_does_not_repeat_its_parents_errors() {
   run "$POOLHALL" check --json 'report.%p.json' -- "$programs/scenes" forks
   assert_equal "$(jq -cs 'map(.errors | length) | sort' report.*.json)" '[0,1]'

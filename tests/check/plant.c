@@ -141,9 +141,10 @@ static void plant_one(size_t number) {
       free_somehow(block);
       return expect("double-free", size, 0);
     case 4:
-      offset = 1 + (long)below(size);
+      // An aligned pointer may be that of a block which lay there before, and is then a double free.
+      offset = (1 + (long)below(size)) | 1;
       // One past the end of a block may lie in a guard page, or in nothing.
-      if (offset == (long)size) return free(block);
+      if (offset >= (long)size) return free(block);
       free_somehow(block + offset);
       free(block);
       return expect("interior-free", size, offset);

@@ -128,6 +128,15 @@ static void leaks(void) {
   scrub_stack();
 }
 
+// Nothing has been freed yet, so no earlier block can have lain at these addresses.
+static void aligned_interiors(void) {
+  for (size_t size = 100; size <= 1000000; size *= 10) {
+    char *block = kept[size % 4093] = make_block(size);
+    first_free(block + 16);
+    first_free(block + size / 64 * 64);
+  }
+}
+
 static void forks(void) {
   char *block = kept[0] = make_block(5);
   first_free(block);
@@ -219,6 +228,7 @@ int main(int count, char **arguments) {
       {"through-neighbours", through_neighbours},
       {"patterns", patterns},
       {"leaks", leaks},
+      {"aligned-interiors", aligned_interiors},
       {"forks", forks},
       {"three-errors", three_errors},
       {"freed-during-sweep", freed_during_sweep},

@@ -45,8 +45,8 @@ test_the_largest_free_range_is_nearly_glibcs() {
 
 test_malloc_gives_nearly_all_the_address_space_at_each_size_in_turn() {
   local sizes=(65000 1000000 40000000 200000) ours glibcs
-  mapfile -t ours < <(preloaded "$GAME" fill "${sizes[@]}")
-  mapfile -t glibcs < <("$GAME" fill "${sizes[@]}")
+  mapfile -t ours < <(preloaded setarch -R "$GAME" fill "${sizes[@]}" 2>/dev/null)
+  mapfile -t glibcs < <(setarch -R "$GAME" fill "${sizes[@]}")
   for index in "${!sizes[@]}"; do assert_nearly "${ours[index]}" "${glibcs[index]}"; done
 }
 
