@@ -70,11 +70,12 @@ static page_choice choice_for(size_t size) {
   return pages.used + size < SMALL_HEAP_BYTES ? PAGES_SMALL : PAGES_LEARNING;
 }
 
-// A huge page that is begun is finished.
+// A huge page that is begun is finished. In a program with one thread no timing may decide that, or its
+// addresses would differ from one run in a debugger to the next.
 static size_t step_for(const run *cold, size_t size, page_choice choice) {
   size_t huge = os_huge_page_size();
   bool begins_one = round_up((uintptr_t)cold->base, huge) < (uintptr_t)cold->base + size;
-  return begins_one && faults_choose_huge(choice) ? huge : WARM_STEP_BYTES;
+  return begins_one && (choice == PAGES_LEARNING || faults_choose_huge(choice)) ? huge : WARM_STEP_BYTES;
 }
 
 run *page_supply_warm_now(size_t size, bool faults_first) {
