@@ -1,6 +1,8 @@
 // Two thousand threads that each hold a few small blocks must fit in modest memory, and their blocks must
 // outlive them. Servers keep a thread per player.
 
+#include <stdbool.h>
+
 #include "case.h"
 
 enum { THREADS = 2000, BLOCKS = 8 };
@@ -27,7 +29,10 @@ int main(void) {
       SKIP("only %zu threads are allowed here", i);
   pthread_barrier_wait(&barrier);
   long grown = resident_mib() - before;
-  CHECK(grown < 128, "%ld MiB are resident for 8 MiB of blocks in %d threads", grown, THREADS);
+  // The heap needs about 50 MiB here. A tool adds from 30 to 120, differently in each run.
+  bool has_tool = getenv("POOLHALL_LEAKS") || getenv("POOLHALL_CHECK") || getenv("POOLHALL_FRAMES");
+  CHECK(grown < (has_tool ? 320 : 128), "%ld MiB are resident for 8 MiB of blocks in %d threads", grown,
+        THREADS);
   pthread_barrier_wait(&barrier);
   for (size_t i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
   churn();
